@@ -1,0 +1,1 @@
+"""The application: its API, use cases, command line and local servers."""

@@ -1,0 +1,1 @@
+"""The REST API: a blueprint and its schemas per subject."""

@@ -1,0 +1,1 @@
+"""The read path: ids, hydration, rules, views."""

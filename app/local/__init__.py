@@ -1,0 +1,1 @@
+"""Installs and supervises the servers that have no address in the settings."""

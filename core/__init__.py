@@ -1,0 +1,1 @@
+"""Types, errors, settings and pure rules. No framework, no driver."""

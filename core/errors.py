@@ -1,0 +1,63 @@
+"""What can go wrong, in the domain's words. The API turns these into statuses, the command line into exit codes."""
+
+
+class WrenfeedError(Exception):
+    """A failure that its message explains to a person, and its `reason` to a program."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Invalid(WrenfeedError):
+    """The input breaks a rule or a limit."""
+
+
+class TooLarge(WrenfeedError):
+    """The input has more bytes than are accepted."""
+
+
+class Unauthenticated(WrenfeedError):
+    """The caller has not shown who they are."""
+
+
+class Forbidden(WrenfeedError):
+    """The caller is known, and may not do this."""
+
+
+class NotFound(WrenfeedError):
+    """It does not exist, or the caller may not know that it does."""
+
+
+class Conflict(WrenfeedError):
+    """The request contradicts what is already stored."""
+
+
+class SetupError(WrenfeedError):
+    """Wrenfeed cannot run as it is set up. The message says what to do."""
+
+
+class Unavailable(WrenfeedError):
+    """A store does not answer. The same request may succeed later."""
+
+
+class GraphUnavailable(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("graph_unavailable", "Neo4j is not answering. Try again shortly.")
+
+
+class CacheUnavailable(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("cache_unavailable", "Valkey is not answering. Try again shortly.")
+
+
+def no_such_user() -> NotFound:
+    return NotFound("user_not_found", "There is no such user.")
+
+
+def no_such_tweet() -> NotFound:
+    return NotFound("tweet_not_found", "There is no such tweet.")

@@ -1,0 +1,73 @@
+"""What a process reads once, at its start, from WRENFEED_* variables or a .env file."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from core.errors import SetupError
+from core.policy import Policy
+
+
+def _is_root() -> bool:
+    return os.geteuid() == 0
+
+
+# Root gets the system's folders, because OpenSearch must run as another user, who cannot enter root's home.
+def _default_home() -> Path:
+    return Path("/var/lib/wrenfeed") if _is_root() else platformdirs.user_data_path("wrenfeed")
+
+
+def _default_programs() -> Path:
+    return Path("/var/cache/wrenfeed") if _is_root() else platformdirs.user_cache_path("wrenfeed")
+
+
+class Settings(BaseSettings, Policy):
+    """The fields of `Policy` are settings too: they hold until an admin stores another value."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="WRENFEED_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
+    )
+
+    home: Path = Field(default_factory=_default_home)
+    programs: Path = Field(default_factory=_default_programs)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=1, le=65535)
+    api_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    api_threads: int = Field(4, ge=1, le=256)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    neo4j_url: str | None = Field(None, pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://")
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr = SecretStr("")
+    neo4j_database: str = "neo4j"
+    valkey_url: str | None = Field(None, pattern=r"^(rediss?|valkeys?)://")
+    search_url: str | None = Field(None, pattern=r"^https?://")
+
+    # These size the servers that `wrenfeed up` runs itself.
+    neo4j_heap_mb: int = Field(1024, ge=256)
+    neo4j_page_cache_mb: int = Field(1024, ge=32)
+    valkey_memory_mb: int = Field(2048, ge=16)
+    search_heap_mb: int = Field(512, ge=256)
+
+    @field_validator("home", "programs")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().resolve()
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"WRENFEED_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        raise SetupError("bad_setting", "; ".join(faults)) from None

@@ -1,0 +1,1 @@
+"""What the worker runs: outbox consumers and batch jobs."""

@@ -1,0 +1,1 @@
+"""Numbered changes to the graph's schema, and their runner."""
