@@ -1,0 +1,16 @@
+"""The one path that users' text takes into Wrenfeed. docs/text.md states the rules."""
+
+from core.text.entities import USERNAME, Span, check_username, hashtag_key
+from core.text.parsing import MAX_TWEET_BYTES, URL_LENGTH, ParsedText, clean_text, parse_tweet
+
+__all__ = [
+    "MAX_TWEET_BYTES",
+    "URL_LENGTH",
+    "USERNAME",
+    "ParsedText",
+    "Span",
+    "check_username",
+    "clean_text",
+    "hashtag_key",
+    "parse_tweet",
+]
