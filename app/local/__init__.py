@@ -1,1 +1,1 @@
-"""Installs and supervises the servers that have no address in the settings."""
+"""Installs, runs and supervises the servers of the stores that have no address in the settings."""
