@@ -43,9 +43,10 @@ def install(programs: Sequence[Program], folder: Path, home: Home) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[int]:
-    with suppress(FileExistsError):
-        folder.mkdir(parents=True)
-        folder.chmod(0o755)  # Whatever the umask: OpenSearch may run as another user.
+    for path in [*reversed(folder.parents), folder]:
+        if not path.exists():
+            path.mkdir(exist_ok=True)
+            path.chmod(0o755)  # Whatever the umask: OpenSearch may run as another user.
     with (folder / "install.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -121,7 +122,7 @@ class _Installation:
             previous, size = size, _size(self._downloads) - self._size_before
             if size != previous:
                 grew = time.monotonic()
-            say(f"  {size / 1e6:.0f} MB so far, now from {source}")
+            say(f"  {size / 1e6:.0f} MB unpacked so far, fetching from {source}")
 
 
 def _size(folder: Path) -> int:

@@ -13,6 +13,7 @@ from core.errors import SetupError
 
 # The driver takes its read timeout from the keep-alive settings: with these, a frozen server fails a call in 2 s.
 # Transaction logs serve only backups that Community cannot make, and by default they outgrow the data.
+# The quiet period would add 10 s of waiting to every stop.
 _CONFIGURATION = """\
 server.default_listen_address={host}
 server.bolt.listen_address={host}:{port}
@@ -26,6 +27,7 @@ server.bolt.connection_keep_alive=1s
 server.bolt.connection_keep_alive_probes=2
 server.bolt.connection_keep_alive_for_requests=ALL
 server.bolt.connection_keep_alive_streaming_scheduling_interval=500ms
+internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
 
 _LOG_TO_CONSOLE = """\

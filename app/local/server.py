@@ -15,7 +15,7 @@ from core.errors import SetupError
 START_SECONDS = 300
 PROBE_SECONDS = 2
 
-# The servers see nothing of the user's environment: neither its secrets nor its Java options.
+# The Java servers see nothing of the user's environment: neither its secrets nor its Java options.
 ENVIRONMENT = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C.UTF-8"}
 
 

@@ -8,7 +8,7 @@ from app.local.home import Home
 from app.local.ports import LOOPBACK
 from app.local.process import Command
 from app.local.programs import VALKEY
-from app.local.server import ENVIRONMENT, PROBE_SECONDS, Server, write_private
+from app.local.server import PROBE_SECONDS, Server, write_private
 
 _CONFIGURATION = """\
 bind {host}
@@ -31,7 +31,7 @@ class Valkey(Server):
         write_private(
             configuration, _CONFIGURATION.format(host=LOOPBACK, port=port, password=password, memory_mb=memory_mb)
         )
-        command = Command([prefix / "bin/valkey-server", configuration], ENVIRONMENT, folder)
+        command = Command([prefix / "bin/valkey-server", configuration], {}, folder)
         super().__init__(VALKEY, home, command, {"valkey_url": f"redis://:{password}@{LOOPBACK}:{port}"})
 
     def answers(self) -> bool:
