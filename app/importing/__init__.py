@@ -1,0 +1,1 @@
+"""Bulk loading from CSV files. docs/importing.md describes the formats."""

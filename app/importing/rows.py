@@ -1,0 +1,148 @@
+"""Turns a table into checked users, follows, tweets or favorites. A bad row is reported, and the rest go on."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from datetime import tzinfo
+from typing import TypeVar
+
+import msgspec
+
+from app.importing.dates import DateOrder, parse_time
+from app.importing.table import BadRow as BadRow
+from app.importing.table import Table, shown
+from core.errors import Invalid
+from core.text import USERNAME, ParsedText, clean_text, parse_tweet
+from core.users import MAX_DISPLAY_NAME
+
+MAX_KEY_CHARACTERS = 255
+
+# A spreadsheet needs the apostrophe to keep @ann from being a formula, and exports may keep it.
+_HANDLE = re.compile(rf"(?:'?@)?({USERNAME})")
+# Spreadsheets and data frames treat an id as a float, which is exact up to 15 digits.
+_EXACT_FLOAT = re.compile(r"(\d{1,15})[.,]0")
+_REFORMATTED = re.compile(r"\d([.,]\d+)?[Ee]\+\d+|\d{16,}[.,]0|\d{1,3}(([,\s]\d{3})+|(\.\d{3}){2,})")
+
+Row = TypeVar("Row")
+
+
+class UserRow(msgspec.Struct, frozen=True, gc=False):
+    line: int
+    username: str
+    external_id: str | None
+    display_name: str | None
+
+
+class FollowRow(msgspec.Struct, frozen=True, gc=False):
+    line: int
+    follower: str
+    followee: str
+
+
+class TweetRow(msgspec.Struct, frozen=True):
+    line: int
+    author: str
+    created_ms: int
+    text: ParsedText
+    key: str
+
+
+class FavoriteRow(msgspec.Struct, frozen=True, gc=False):
+    line: int
+    user: str
+    tweet_key: str
+
+
+def read_users(table: Table) -> Iterator[UserRow | BadRow]:
+    def user(line: int, username: str, external_id: str, display_name: str) -> UserRow:
+        return UserRow(
+            line,
+            _username(username, "username"),
+            _key(external_id, "external_id") if external_id else None,
+            clean_text(display_name, field="display_name", max_length=MAX_DISPLAY_NAME) or None,
+        )
+
+    return _read(table, user, ("username",), ("external_id", "display_name"))
+
+
+def read_follows(table: Table) -> Iterator[FollowRow | BadRow]:
+    def follow(line: int, follower: str, followee: str) -> FollowRow:
+        follower, followee = _username(follower, "follower"), _username(followee, "followee")
+        if follower.lower() == followee.lower():
+            raise Invalid("self_follow", f"{shown(follower)} cannot follow themselves. Remove the row.")
+        return FollowRow(line, follower, followee)
+
+    return _read(table, follow, ("follower", "followee"))
+
+
+def read_tweets(
+    table: Table, *, max_length: int, now_ms: int, date_order: DateOrder | None, zone: tzinfo | None
+) -> Iterator[TweetRow | BadRow]:
+    def tweet(line: int, author: str, created_at: str, text: str, source_id: str) -> TweetRow:
+        author = _username(author, "author")
+        created_ms = parse_time(created_at, date_order, zone)
+        if created_ms > now_ms:
+            raise Invalid("invalid_date", f"The date {shown(created_at)} is in the future. Check it, and --timezone.")
+        if created_ms < 0:
+            raise Invalid("invalid_date", f"The date {shown(created_at)} is before 1970. Give a later one.")
+        try:
+            parsed = parse_tweet(text, max_length)
+        except Invalid as error:
+            fix = "Raise the tweet_length setting, or shorten" if error.reason == "tweet_too_long" else "Correct"
+            raise Invalid(error.reason, f"{error} {fix} the text {shown(text)}.") from error
+        key = _key(source_id, "id") if source_id else _content_key(author, created_ms, parsed.text)
+        return TweetRow(line, author, created_ms, parsed, key)
+
+    return _read(table, tweet, ("author", "created_at", "text"), ("id",))
+
+
+def read_favorites(table: Table) -> Iterator[FavoriteRow | BadRow]:
+    def favorite(line: int, user: str, tweet: str) -> FavoriteRow:
+        return FavoriteRow(line, _username(user, "user"), _key(tweet, "tweet"))
+
+    return _read(table, favorite, ("user", "tweet"))
+
+
+def _read(
+    table: Table, build: Callable[..., Row], required: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> Iterator[Row | BadRow]:
+    def checked(line: int, values: list[str]) -> Row | BadRow:
+        try:
+            return build(line, *values)
+        except Invalid as error:
+            return BadRow(line, error.message)
+
+    for row in table.rows(required, optional, is_row=lambda values: not isinstance(checked(0, values), BadRow)):
+        yield row if isinstance(row, BadRow) else checked(*row)
+
+
+def _username(value: str, column: str) -> str:
+    if match := _HANDLE.fullmatch(value):
+        return match[1]
+    _refuse_reformatted(value, column)
+    raise Invalid(
+        "invalid_username",
+        f"The {column} {shown(value)} is not a valid name. Use 1 to 30 letters (A to Z), digits or underscores.",
+    )
+
+
+def _key(value: str, column: str) -> str:
+    _refuse_reformatted(value, column)
+    if not 0 < len(value) <= MAX_KEY_CHARACTERS or not value.isprintable():
+        message = f"The {column} {shown(value)} is not a valid key. Use 1 to {MAX_KEY_CHARACTERS} printable characters."
+        raise Invalid("invalid_key", message)
+    return match[1] if (match := _EXACT_FLOAT.fullmatch(value)) else value
+
+
+def _refuse_reformatted(value: str, column: str) -> None:
+    if _REFORMATTED.fullmatch(value):
+        raise Invalid(
+            "reformatted_number",
+            f"The {column} {shown(value)} is a number that a spreadsheet has rounded or reformatted. "
+            "Export it again from the source, with the column formatted as text.",
+        )
+
+
+def _content_key(author: str, created_ms: int, text: str) -> str:
+    """Stored with the tweet: if this changes, importing a file again duplicates its tweets."""
+    return hashlib.blake2b(f"{author.lower()}\n{created_ms}\n{text}".encode(), digest_size=16).hexdigest()

@@ -1,0 +1,110 @@
+from functools import partial
+
+import pytest
+
+from app.importing.rows import (
+    BadRow,
+    FavoriteRow,
+    FollowRow,
+    UserRow,
+    read_favorites,
+    read_follows,
+    read_tweets,
+    read_users,
+)
+from app.importing.table import Table
+
+NEW_YEAR_2025 = 1_735_689_600_000
+tweets = partial(read_tweets, max_length=140, now_ms=NEW_YEAR_2025, date_order=None, zone=None)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(reader, *lines):
+        path = tmp_path / "rows.csv"
+        path.write_bytes("\r\n".join(lines).encode())
+        with Table(path) as table:
+            return list(reader(table))
+
+    return read
+
+
+def test_follows_lose_their_at_sign_and_bad_ones_are_named(read):
+    good, misspelt, self_follow = read(read_follows, "\ufefffollower,followee", "@Ann,bob", "", "a n,bob", "@Ann,ann")
+
+    assert good == FollowRow(2, "Ann", "bob")
+    assert (misspelt.line, self_follow.line) == (4, 5)
+    assert "follower 'a n'" in misspelt.message
+    assert "cannot follow themselves" in self_follow.message
+
+
+def test_users_need_only_a_username(read):
+    assert read(read_users, "username", "ann") == [UserRow(2, "ann", None, None)]
+    assert read(read_users, "Display Name;Username;External-ID", "Ann, baker;ann;auth|7", ";bob;") == [
+        UserRow(2, "ann", "auth|7", "Ann, baker"),
+        UserRow(3, "bob", None, None),
+    ]
+
+
+def test_a_tweet_is_parsed_and_keeps_its_id_as_its_key(read):
+    [row] = read(tweets, "author,created_at,text,id", 'ann,2025-01-01,"Said ""hi"",', '#rye @bob",0042')
+
+    assert (row.line, row.author, row.created_ms, row.key) == (2, "ann", NEW_YEAR_2025, "0042")
+    assert row.text.text == 'Said "hi",\n#rye @bob'
+    assert [span.text for span in row.text.hashtags + row.text.mentions] == ["rye", "bob"]
+
+
+def test_without_an_id_the_key_depends_on_content_and_not_on_spelling(read):
+    first, respelt, *others = read(
+        tweets,
+        "author,created_at,text",
+        "ann,2024-03-19T00:00:00Z,café",
+        "@ANN,19 March 2024,cafe\u0301",
+        "bob,2024-03-19,café",
+        "ann,2024-03-20,café",
+        "ann,2024-03-19,cafe",
+    )
+    assert first.key == respelt.key
+    assert len({row.key for row in (first, *others)}) == 4
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("ann,2025-01-02,hi,", "'2025-01-02' is in the future"),
+        ("ann,1969-12-31,hi,", "before 1970"),
+        ("ann,01/02/2024,hi,", "--date-order"),
+        (f"ann,2024-01-01,{'x' * 141},", "141 characters"),
+        ("ann,2024-01-01,,", "no visible text"),
+        ("ann,2024-01-01,a\x00b,", "U+0000"),
+        (f"ann,2024-01-01,hi,{'k' * 256}", "1 to 255"),
+    ],
+)
+def test_a_bad_tweet_is_reported_and_the_next_one_loads(read, line, complaint):
+    bad, good = read(tweets, "author,created_at,text,id", line, "bob,2024-01-01,hi,")
+
+    assert bad.line == 2
+    assert complaint in bad.message
+    assert good.author == "bob"
+
+
+def test_rows_between_two_stray_quotes_are_reported_and_not_posted_under_either_name(read):
+    bad, good = read(
+        tweets, "author,created_at,text", 'ann,2024-01-01,"so', 'bob,2024-01-02,tyres are 28"', "cat,2024-01-03,hi"
+    )
+
+    assert bad.line == 2
+    assert "takes in line 3" in bad.message
+    assert good.author == "cat"
+
+
+@pytest.mark.parametrize("key", ["1.23E+17", "1,23457E+17", "123456789012345680.0", "1,234,567", "1.234.567"])
+def test_an_id_that_a_spreadsheet_mangled_is_reported(read, key):
+    [row] = read(read_favorites, "user;tweet", f"ann;{key}")
+
+    assert isinstance(row, BadRow)
+    assert "formatted as text" in row.message
+
+
+def test_a_short_id_survives_a_trip_through_a_float(read):
+    assert read(read_favorites, "user,tweet", "ann,77.0") == [FavoriteRow(2, "ann", "77")]
