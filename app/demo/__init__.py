@@ -1,0 +1,1 @@
+"""The generated community that `wrenfeed up --demo` starts with."""
