@@ -36,23 +36,29 @@ class Settings(BaseSettings, Policy):
     programs: Path = Field(default_factory=_default_programs)
 
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=1, le=65535)
+    port: int = Field(default=8000, ge=1, le=65535)
     api_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
-    api_threads: int = Field(4, ge=1, le=256)
+    api_threads: int = Field(default=4, ge=1, le=256)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    neo4j_url: str | None = Field(None, pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://")
+    neo4j_url: str | None = Field(default=None, pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://")
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr = SecretStr("")
     neo4j_database: str = "neo4j"
-    valkey_url: str | None = Field(None, pattern=r"^(rediss?|valkeys?)://")
-    search_url: str | None = Field(None, pattern=r"^https?://")
+    valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?)://")
+    search_url: str | None = Field(default=None, pattern=r"^https?://")
 
     # These size the servers that `wrenfeed up` runs itself.
-    neo4j_heap_mb: int = Field(1024, ge=256)
-    neo4j_page_cache_mb: int = Field(1024, ge=32)
-    valkey_memory_mb: int = Field(2048, ge=16)
-    search_heap_mb: int = Field(512, ge=256)
+    neo4j_heap_mb: int = Field(default=1024, ge=256)
+    neo4j_page_cache_mb: int = Field(default=1024, ge=32)
+    valkey_memory_mb: int = Field(default=2048, ge=16)
+    search_heap_mb: int = Field(default=512, ge=256)
+
+    @property
+    def local_url(self) -> str:
+        """Where this machine reaches the API."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
 
     @field_validator("home", "programs")
     @classmethod

@@ -17,7 +17,7 @@ from app.local.stores import LocalStores
 from app.local.supervisor import Supervisor
 from app.startup import prepare
 from core.errors import SetupError
-from core.settings import Settings, load_settings
+from core.settings import load_settings
 
 # The application's processes: a name, which is also that of the log file, and the `wrenfeed` command that runs it.
 COMMANDS = {"API": "serve", "Worker": "worker"}
@@ -41,7 +41,7 @@ def up(demo: bool) -> None:
             child.start()
 
         supervisor = Supervisor([*stores.servers.values(), *children.values()])
-        url = _api_url(settings)
+        url = settings.local_url
         _wait_until_ready(url, children["API"], supervisor)
         _announce(url, stores.home, demo_text)
         supervisor.run()
@@ -51,11 +51,6 @@ def _child(name: str, command: str, home: Home) -> Process:
     # Without -P, a folder named `app` in the working directory would be run in place of Wrenfeed.
     arguments = [sys.executable, "-P", "-m", "app", command]
     return Process(name, home, Command(arguments, {**os.environ, "PYTHONUNBUFFERED": "1"}))
-
-
-def _api_url(settings: Settings) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    return f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
 
 
 def _wait_until_ready(url: str, api: Process, supervisor: Supervisor) -> None:

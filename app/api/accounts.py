@@ -1,0 +1,102 @@
+"""Accounts, tokens and one's own profile."""
+
+from typing import Any
+
+from flask import Response
+from flask.views import MethodView
+from marshmallow import Schema, fields, validate
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.parameters import Text
+from app.api.responses import json_response, no_content
+from app.api.schemas import Answer, UserSchema
+from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
+
+blp = Blueprint("Accounts", "Register, sign in and out, and keep your profile.")
+
+_PASSWORD_RULE = f"{MIN_PASSWORD} to {MAX_PASSWORD} characters."
+
+
+class RegistrationSchema(Schema):
+    username = Text("early_bird", "1 to 30 letters (A to Z), digits or underscores.", required=True)
+    password = Text("correct horse battery", _PASSWORD_RULE, required=True)
+
+
+class SignInSchema(Schema):
+    username = Text("early_bird", required=True, validate=validate.Length(max=64))
+    password = Text("correct horse battery", required=True, validate=validate.Length(max=MAX_PASSWORD))
+
+
+class SessionSchema(Answer):
+    user = fields.Nested(UserSchema, required=True)
+    token = Text("wf_01a2ae0000003039_…", "Shown only here. It holds until it is revoked.", required=True)
+
+
+class PasswordChangeSchema(Schema):
+    current_password = Text("correct horse battery", required=True, validate=validate.Length(max=MAX_PASSWORD))
+    new_password = Text("staple wren hedge", _PASSWORD_RULE, required=True)
+
+
+class ProfileChangeSchema(Schema):
+    display_name = Text("Early Bird", f"{MAX_DISPLAY_NAME} characters at most.")
+    bio = Text("Gets the worm.", f"{MAX_BIO} characters at most.")
+
+
+@blp.route("/accounts")
+class Accounts(MethodView):
+    @blp.arguments(RegistrationSchema)
+    @blp.response(201, SessionSchema)
+    def post(self, body: dict[str, str]) -> Response:
+        """Register"""
+        return json_response(wrenfeed().accounts.register(**body)._asdict(), 201)
+
+
+@blp.route("/tokens")
+class Tokens(MethodView):
+    @blp.arguments(SignInSchema)
+    @blp.response(201, SessionSchema)
+    def post(self, body: dict[str, str]) -> Response:
+        """Sign in"""
+        return json_response(wrenfeed().accounts.log_in(**body)._asdict(), 201)
+
+
+@blp.route("/tokens/current")
+class CurrentToken(MethodView):
+    @blp.response(204)
+    def delete(self) -> Response:
+        """Sign out
+
+        Revokes the token that this request carries.
+        """
+        wrenfeed().access.log_out(caller())
+        return no_content()
+
+
+@blp.route("/me")
+class Me(MethodView):
+    @blp.response(200, UserSchema)
+    def get(self) -> Response:
+        """Your profile"""
+        return json_response(wrenfeed().accounts.me(caller().user.id))
+
+    @blp.arguments(ProfileChangeSchema)
+    @blp.response(200, UserSchema)
+    def patch(self, body: dict[str, Any]) -> Response:
+        """Change your profile
+
+        Fields that you leave out stay as they are.
+        """
+        return json_response(wrenfeed().accounts.update(caller().user.id, **body))
+
+
+@blp.route("/me/password")
+class Password(MethodView):
+    @blp.arguments(PasswordChangeSchema)
+    @blp.response(204)
+    def put(self, body: dict[str, str]) -> Response:
+        """Change your password
+
+        Revokes all your tokens but this one.
+        """
+        wrenfeed().accounts.change_password(caller(), **body)
+        return no_content()

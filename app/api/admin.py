@@ -1,0 +1,87 @@
+"""For the role or scope `admin`."""
+
+from typing import Any
+
+from flask import Response, request
+from flask.views import MethodView
+from marshmallow import Schema, fields, validate
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.parameters import CursorQuery, Flag, Id, Text
+from app.api.responses import cursor_page, json_response, no_content
+from app.api.schemas import Answer, PageSchema, count_field, list_field
+from core.paging import Bounds
+from core.policy import Policy
+
+blp = Blueprint("Admin", "These need the role or the scope `admin`.", "/v1/admin")
+
+
+@blp.before_request
+def _admins_only() -> None:
+    if request.method != "OPTIONS":
+        caller().require("admin")
+
+
+def _policy_fields(**options: Any) -> dict[str, fields.Field[Any]]:
+    """`Policy` states each setting once, with its range."""
+    result: dict[str, fields.Field[Any]] = {}
+    for name, spec in Policy.model_json_schema()["properties"].items():
+        options["metadata"] = {"description": spec["description"], "example": spec["default"]}
+        if spec["type"] == "boolean":
+            result[name] = Flag(**options)
+        else:
+            limits = validate.Range(spec["minimum"], spec["maximum"])
+            result[name] = fields.Integer(strict=True, validate=limits, **options)
+    return result
+
+
+SettingsSchema = Answer.from_dict(_policy_fields(required=True), name="SettingsSchema")
+SettingsChangeSchema = Schema.from_dict(_policy_fields(allow_none=True), name="SettingsChangeSchema")
+
+
+class ParkedEventSchema(Answer):
+    id = Id(required=True)
+    consumer = Text("fanout", required=True)
+    kind = Text("Posted", required=True)
+    attempts = count_field(5)
+    error = Text("KeyError('author_id')", required=True)
+
+
+class ParkedEventPageSchema(PageSchema):
+    items = list_field(ParkedEventSchema)
+
+
+@blp.route("/settings")
+class Settings(MethodView):
+    @blp.response(200, SettingsSchema)
+    def get(self) -> Response:
+        """The settings in force"""
+        return json_response(wrenfeed().policy.get().model_dump())
+
+    @blp.arguments(SettingsChangeSchema)
+    @blp.response(200, SettingsSchema)
+    def patch(self, body: dict[str, Any]) -> Response:
+        """Change settings
+
+        Every process follows within a second. Null gives a setting its configured value again.
+        """
+        return json_response(wrenfeed().policy.change(body).model_dump())
+
+
+@blp.route("/parked-events")
+class ParkedEvents(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, ParkedEventPageSchema)
+    def get(self, bounds: Bounds, count: int) -> Response:
+        """Events that a consumer gave up on"""
+        page = wrenfeed().operations.parked_events(bounds, count)
+        return cursor_page(page._replace(items=ParkedEventSchema(many=True).dump(page.items)), count)
+
+
+@blp.route("/parked-events/<id:id>/retry")
+class Retry(MethodView):
+    @blp.response(204)
+    def post(self, id: int) -> Response:
+        """Put a parked event back in the outbox"""
+        wrenfeed().operations.retry_event(id)
+        return no_content()

@@ -1,0 +1,35 @@
+"""The Flask application."""
+
+from flask import Flask, request
+
+from app.api import accounts, admin, docs, people, service, timelines, tweets
+from app.api.access_log import AccessLog
+from app.api.context import authenticate, needs_token
+from app.api.errors import register_errors
+from app.api.openapi import create_api
+from app.wiring import Wrenfeed
+
+# Room for the longest tweet even if JSON escapes all of it.
+MAX_BODY_BYTES = 128 * 1024
+
+SUBJECTS = (accounts, people, tweets, timelines, admin, service)
+
+
+def create_app(wrenfeed: Wrenfeed) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.url_map.merge_slashes = False
+    app.extensions["wrenfeed"] = wrenfeed
+    api = create_api(app)
+    for subject in SUBJECTS:
+        api.register_blueprint(subject.blp)
+    app.register_blueprint(docs.blp)
+    register_errors(app)
+    app.before_request(_admit)
+    app.wsgi_app = AccessLog(app.wsgi_app)  # type: ignore[method-assign]
+    return app
+
+
+def _admit() -> None:
+    if request.url_rule is not None and needs_token(request.method, request.path):
+        authenticate()

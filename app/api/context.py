@@ -1,0 +1,65 @@
+"""What a view works with: the services, and who is calling."""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import flask_smorest
+from flask import current_app, request
+
+from app.api.parameters import parse_user
+from app.api.parsing import Parser
+from app.services.access import Caller
+from app.wiring import Wrenfeed
+from core.errors import Invalid, Unauthenticated
+
+View = TypeVar("View")
+
+_CALLER = "wrenfeed.caller"
+
+
+class _Decorator(Protocol):
+    def __call__(self, view: View) -> View: ...
+
+
+class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
+    """flask-smorest's, with our parser and the types that it lacks."""
+
+    ARGUMENTS_PARSER = Parser()
+
+    arguments: Callable[..., _Decorator]
+    response: Callable[..., _Decorator]
+    alt_response: Callable[..., _Decorator]
+    doc: Callable[..., _Decorator]
+    before_request: _Decorator
+
+    def __init__(self, name: str, description: str, url_prefix: str | None = "/v1") -> None:
+        super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+
+
+def wrenfeed() -> Wrenfeed:
+    instance: Wrenfeed = current_app.extensions["wrenfeed"]
+    return instance
+
+
+def caller() -> Caller:
+    known: Caller = request.environ[_CALLER]
+    return known
+
+
+def authenticate() -> None:
+    """Runs before a request is parsed. Every route under /v1 needs a token unless `needs_token` exempts it."""
+    environ = request.environ
+    scheme, _, secret = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthenticated("token_required", "Send a token in the header Authorization: Bearer TOKEN.")
+    act_as = None
+    if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
+        raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
+    environ[_CALLER] = wrenfeed().access.authenticate(secret.strip(), act_as)
+
+
+def needs_token(method: str, path: str) -> bool:
+    return path.startswith("/v1/") and method != "OPTIONS" and (method, path) not in _OPEN
+
+
+_OPEN = {("POST", "/v1/accounts"), ("POST", "/v1/tokens"), ("GET", "/v1/instance"), ("HEAD", "/v1/instance")}

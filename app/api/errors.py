@@ -1,0 +1,90 @@
+"""The one place where failures become HTTP."""
+
+import logging
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+from flask import Flask, Response, request
+from marshmallow import fields
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from app.api.parameters import Text
+from app.api.responses import json_response
+from app.api.schemas import Answer
+from core import errors
+
+log = logging.getLogger(__name__)
+
+_STATUS: dict[type[errors.WrenfeedError], int] = {
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Invalid: 422,
+    errors.Unavailable: 503,
+    errors.SetupError: 503,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+
+
+class ErrorSchema(Answer):
+    code = fields.Integer(required=True, metadata={"example": 422})
+    status = Text("Unprocessable Entity", required=True)
+    message = Text("The tweet has 141 characters; the limit is 140.", "For people; it may change.", required=True)
+    reason = Text("tweet_too_long", "For programs; it is stable.", required=True)
+    errors = fields.Dict(required=True, metadata={"description": "Faults by location and field.", "example": {}})
+
+
+def register_errors(app: Flask) -> None:
+    app.register_error_handler(errors.WrenfeedError, _domain_error)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(Exception, _bug)
+
+
+def _error(code: int, reason: str, message: str, faults: Any = None) -> Response:
+    body = {"code": code, "status": HTTPStatus(code).phrase, "message": message, "reason": reason}
+    response = json_response({**body, "errors": faults or {}}, code)
+    response.headers.update(_HEADERS.get(code, {}))
+    return response
+
+
+def _domain_error(error: errors.WrenfeedError) -> Response:
+    return _error(next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), error.reason, error.message)
+
+
+def _http_error(error: HTTPException) -> Response:
+    if faults := _printable(getattr(error, "data", {}).get("messages")):
+        return _error(422, "invalid_request", " ".join(_sentences(faults, "")), faults)
+    match error:
+        case MethodNotAllowed(valid_methods=methods):
+            allowed = ", ".join(sorted(methods or ()))
+            response = _error(405, "method_not_allowed", f"This path takes only {allowed}.")
+            response.headers["Allow"] = allowed
+            return response
+        case HTTPException(code=404):
+            return _error(404, "route_not_found", "There is no such route. /docs lists them.")
+        case HTTPException(code=413):
+            return _error(413, "body_too_large", f"The body is over the limit of {request.max_content_length:,} bytes.")
+    return _error(error.code or 400, error.name.lower().replace(" ", "_"), error.description or error.name)
+
+
+def _bug(error: Exception) -> Response:
+    log.error("request failed", exc_info=error)
+    return _error(500, "internal_error", "Wrenfeed failed. Its log has the cause, under this answer's X-Request-Id.")
+
+
+def _printable(faults: Any) -> Any:
+    """The keys can be the client's own: numbers, or text that UTF-8 cannot carry."""
+    if isinstance(faults, dict):
+        return {str(key).encode(errors="replace").decode(): _printable(value) for key, value in faults.items()}
+    return faults
+
+
+def _sentences(faults: Any, field: str) -> Iterator[str]:
+    if isinstance(faults, dict):
+        for key, value in list(faults.items())[:10]:
+            yield from _sentences(value, field if key == "_schema" or key.isdigit() else key)
+    else:
+        yield from (f"{field}: {fault}" for fault in faults)

@@ -1,0 +1,110 @@
+"""Ids, users and text as they arrive in paths, queries and bodies."""
+
+import re
+from typing import Any
+
+from marshmallow import Schema, fields, post_load, validate
+from werkzeug.routing import BaseConverter
+
+from core.ids import MAX_ID, parse_id
+from core.paging import DEFAULT_COUNT, MAX_COUNT, Bounds
+from core.text import USERNAME
+from core.users import UserRef
+
+EXAMPLE_ID = "117847785472012345"
+ID_PATTERN = "^[0-9]{1,19}$"
+USER_PATTERN = f"^([0-9]{{1,19}}|@{USERNAME})$"
+
+_AT_USERNAME = re.compile(f"@({USERNAME})")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse_user(text: str) -> UserRef | None:
+    return match[1] if (match := _AT_USERNAME.fullmatch(text)) else parse_id(text)
+
+
+class IdConverter(BaseConverter):
+    def to_python(self, value: str) -> int:
+        return parse_id(value) or 0
+
+
+class UserConverter(BaseConverter):
+    """What is no id or name becomes the id 0, which is nobody's. So the 404 comes after the check of the token."""
+
+    def to_python(self, value: str) -> UserRef:
+        return parse_user(value) or 0
+
+
+class Id(fields.Field[int]):
+    """A decimal string in JSON, because JavaScript would round the number."""
+
+    default_error_messages = {"invalid": "Not an id. An id is a string of up to 19 digits."}  # noqa: RUF012
+
+    def __init__(self, description: str = "", **options: Any) -> None:
+        metadata = {"pattern": ID_PATTERN, "example": EXAMPLE_ID} | (
+            {"description": description} if description else {}
+        )
+        super().__init__(metadata=metadata, **options)
+
+    def _serialize(self, value: int | None, *_: Any, **__: Any) -> str | None:
+        return None if value is None else str(value)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
+        if not isinstance(value, str) or (id_ := parse_id(value)) is None:
+            raise self.make_error("invalid")
+        return id_
+
+
+class Text(fields.String):
+    """JSON can spell half of a surrogate pair, which no store can hold."""
+
+    def __init__(self, example: str, description: str = "", **options: Any) -> None:
+        metadata = {"example": example} | ({"description": description} if description else {})
+        super().__init__(metadata=metadata, **options)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        text = super()._deserialize(value, *args, **kwargs)
+        if _SURROGATE.search(text):
+            raise self.make_error("invalid_utf8")
+        return text
+
+
+class Flag(fields.Boolean):
+    """JSON's true or false, and nothing that merely looks like one."""
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool:
+        if not isinstance(value, bool):
+            raise self.make_error("invalid")
+        return value
+
+
+class CountQuery(Schema):
+    count = fields.Integer(
+        load_default=DEFAULT_COUNT, validate=validate.Range(1, MAX_COUNT), metadata={"description": "Items per page."}
+    )
+
+
+class CursorQuery(CountQuery):
+    """For a list that pages by `next` alone."""
+
+    cursor = Id("Set by `next`.")
+
+    @post_load
+    def _to_bounds(self, query: dict[str, Any], **_: object) -> dict[str, Any]:
+        query["bounds"] = Bounds(before=query.pop("cursor", MAX_ID))
+        return query
+
+
+class IdBoundsQuery(CountQuery):
+    """For a list that is sorted by its items' own ids."""
+
+    max_id = Id("Only items older than this.")
+    since_id = Id("The newest items above this.")
+    min_id = Id("The items just above this. `next` then goes on upward.")
+
+    @post_load
+    def _to_bounds(self, query: dict[str, Any], **_: object) -> dict[str, Any]:
+        upward = "min_id" in query
+        after = max(query.pop("since_id", 0), query.pop("min_id", 0))
+        query["bounds"] = Bounds(after, query.pop("max_id", MAX_ID), upward)
+        return query

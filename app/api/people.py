@@ -1,0 +1,57 @@
+"""Profiles and follows."""
+
+from flask import Response
+from flask.views import MethodView
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.parameters import CursorQuery
+from app.api.responses import cursor_page, json_response, no_content
+from app.api.schemas import UserPageSchema, UserSchema
+from core.paging import Bounds
+from core.users import UserRef
+
+blp = Blueprint("People", "Profiles, and who follows whom. `{user}` is an id or `@username`.")
+
+
+@blp.route("/users/<user:user>")
+class User(MethodView):
+    @blp.response(200, UserSchema)
+    def get(self, user: UserRef) -> Response:
+        """A profile, and how you stand to its owner"""
+        return json_response(wrenfeed().people.profile(caller().viewer_id, user))
+
+
+@blp.route("/me/following/<user:user>")
+class Follow(MethodView):
+    @blp.response(204)
+    def put(self, user: UserRef) -> Response:
+        """Follow
+
+        Their earlier tweets are in your home timeline at once.
+        """
+        wrenfeed().people.follow(caller().user.id, user)
+        return no_content()
+
+    @blp.response(204)
+    def delete(self, user: UserRef) -> Response:
+        """Unfollow"""
+        wrenfeed().people.unfollow(caller().user.id, user)
+        return no_content()
+
+
+@blp.route("/users/<user:user>/followers")
+class Followers(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
+        """A user's followers, latest first"""
+        return cursor_page(wrenfeed().people.followers(caller().viewer_id, user, bounds, count), count)
+
+
+@blp.route("/users/<user:user>/following")
+class Following(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
+        """Whom a user follows, latest first"""
+        return cursor_page(wrenfeed().people.following(caller().viewer_id, user, bounds, count), count)

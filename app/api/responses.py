@@ -1,0 +1,49 @@
+"""Answers are encoded by msgspec, as marshmallow would take longer than all the rest of a page.
+
+`@blp.response` still names each answer's schema for the OpenAPI document, and the tests hold every answer against it.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import msgspec
+from flask import Response, request
+
+from core.ids import MAX_ID
+from core.paging import DEFAULT_COUNT, Bounds, Page
+
+_encode = msgspec.json.Encoder().encode
+
+
+def json_response(body: object, status: int = 200) -> Response:
+    return Response(_encode(body), status, content_type="application/json")
+
+
+def no_content(status: int = 204) -> Response:
+    response = Response(status=status)
+    del response.headers["Content-Type"]
+    return response
+
+
+def page_url(count: int, parameters: Mapping[str, object]) -> str:
+    """This request's path with other parameters. None leaves one out."""
+    given = {name: value for name, value in parameters.items() if value is not None}
+    if count != DEFAULT_COUNT:
+        given["count"] = count
+    return f"{quote(request.root_path + request.path, safe='/@')}?{urlencode(given)}"
+
+
+def cursor_page(page: Page[Any], count: int) -> Response:
+    return json_response({"items": page.items, "next": page.rest and page_url(count, {"cursor": page.rest.before})})
+
+
+def id_page(page: Page[Any], count: int, **more: object) -> Response:
+    return json_response({"items": page.items, "next": page.rest and page_url(count, _query(page.rest)), **more})
+
+
+def _query(bounds: Bounds) -> dict[str, int | None]:
+    return {
+        "max_id": bounds.before if bounds.before != MAX_ID else None,
+        "min_id" if bounds.upward else "since_id": bounds.after or None,
+    }

@@ -1,0 +1,25 @@
+"""The worker's consumers and batch jobs. They are wired apart from the services, since the API never calls a job."""
+
+from app.wiring import Wrenfeed
+from core.clock import HOUR, SECOND
+from jobs.batch import BatchJob, BatchRunner
+from jobs.consumer import Consumer, OutboxRunner
+from jobs.fanout import FanOut
+from jobs.housekeeping import prune, purge
+from jobs.imports import forget_imported
+from jobs.scheduler import Worker
+
+
+def build_worker(wrenfeed: Wrenfeed) -> Worker:
+    graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
+    consumers = [
+        Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
+        # The short lease keeps a repair within 5 s even if the worker that took it dies.
+        Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
+        Consumer("imports", lambda batches: forget_imported(graph, cache, batches), every=SECOND, batch=20),
+    ]
+    jobs = [
+        BatchJob("purge", "Clears away deleted tweets", 10 * SECOND, lambda at: purge(graph)),
+        BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
+    ]
+    return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), wrenfeed.horizon.publish)

@@ -1,0 +1,49 @@
+"""`wrenfeed jobs`"""
+
+from datetime import timedelta
+
+import click
+
+from app.background import build_worker
+from app.cli.tables import print_table
+from app.importing.dates import parse_time
+from app.local.console import say
+from app.startup import connected
+from core.clock import to_iso
+from core.errors import Invalid
+from graph.instance import JobRun
+
+
+@click.group()
+def jobs() -> None:
+    """The batch jobs. A worker runs them on their schedule."""
+
+
+@jobs.command()
+@click.argument("name")
+@click.option("--at", metavar="TIME", help="Run as of a past time, such as 2026-12-24T18:45:00Z.")
+def run(name: str, at: str | None) -> None:
+    """Run a job now."""
+    moment = None if at is None else parse_time(at, None, None)
+    with connected() as wrenfeed:
+        if moment is not None and not 0 <= moment <= wrenfeed.clock():
+            raise Invalid("invalid_time", f"--at takes a time between 1970 and now, not {to_iso(moment)}.")
+        say(f"Running {name}")
+        done = build_worker(wrenfeed).batch.run(name, moment)
+    click.echo(f"{name}: {_outcome(done)}")
+
+
+@jobs.command("list")
+def list_jobs() -> None:
+    """List the jobs, and how each last went."""
+    with connected() as wrenfeed:
+        runs = wrenfeed.graph.instance.job_runs()
+        rows = []
+        for name, job in build_worker(wrenfeed).batch.jobs.items():
+            last = (to_iso(runs[name].started), _outcome(runs[name])) if name in runs else ("never", "")
+            rows.append((name, job.summary, str(timedelta(milliseconds=job.every)), *last))
+    print_table(("Job", "Does", "Every", "Last run", "Outcome"), rows)
+
+
+def _outcome(run: JobRun) -> str:
+    return f"failed: {run.error}" if run.error else f"{run.result} in {run.duration / 1000:.1f} s"

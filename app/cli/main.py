@@ -1,0 +1,38 @@
+"""The `wrenfeed` command."""
+
+from typing import Any
+
+import click
+
+from app.cli import importing, jobs, keys, processes, up, users
+from core.errors import WrenfeedError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WrenfeedError as error:
+            raise click.ClickException(error.message) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
+@click.version_option(package_name="wrenfeed")
+def main() -> None:
+    """A self-hosted backend for Twitter-style feeds. Start with `wrenfeed up --demo`.
+
+    Settings come from WRENFEED_* variables or a .env file.
+    """
+
+
+for command in (
+    up.up,
+    processes.serve,
+    processes.worker,
+    processes.migrate,
+    importing.import_,
+    users.users,
+    keys.keys,
+    jobs.jobs,
+):
+    main.add_command(command)

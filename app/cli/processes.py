@@ -1,0 +1,46 @@
+"""The long-running processes, and migrations."""
+
+import signal
+import threading
+
+import click
+
+from app.api.server import run_server
+from app.background import build_worker
+from app.local.ports import require_free
+from app.startup import connected, current_settings
+from app.wiring import Wrenfeed
+from core.logs import configure_logging
+from migrations import runner
+
+
+@click.command()
+def serve() -> None:
+    """Run the API. It holds no state, so run as many as you need."""
+    settings = current_settings()
+    configure_logging(settings.log_level)
+    # The server shares its port among its workers, and would silently share it with another instance too.
+    require_free(settings.host, settings.port)
+    with Wrenfeed(settings) as wrenfeed:
+        runner.migrate(wrenfeed.graph)
+    run_server(settings)
+
+
+@click.command()
+def worker() -> None:
+    """Deliver tweets and run the batch jobs. Several workers share the work."""
+    configure_logging(current_settings().log_level)
+    stop = threading.Event()
+    with connected() as wrenfeed:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        build_worker(wrenfeed).run(stop)
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the store up to this release's schema. Every other command does so too."""
+    with Wrenfeed(current_settings()) as wrenfeed:
+        applied = runner.migrate(wrenfeed.graph)
+    done = f"Applied {', '.join(map(str, applied))}" if applied else "Nothing to apply"
+    click.echo(f"{done}. The schema is at version {runner.LATEST}.")

@@ -1,0 +1,67 @@
+"""`wrenfeed users`"""
+
+import secrets
+import sys
+
+import click
+
+from app.startup import connected
+from core.text import check_username
+from core.users import ROLES, Role
+
+_password_stdin = click.option(
+    "--password-stdin", is_flag=True, help="Read the password from standard input instead of making one."
+)
+_username = click.argument("username", callback=lambda _, __, value: check_username(value.removeprefix("@")))
+
+
+@click.group()
+def users() -> None:
+    """Local accounts and their roles."""
+
+
+@users.command()
+@_username
+@click.option("--role", "roles", multiple=True, type=click.Choice(ROLES, case_sensitive=False))
+@_password_stdin
+def create(username: str, roles: tuple[Role, ...], password_stdin: bool) -> None:
+    """Create an account, even if registration is closed, and print its password."""
+    password = _password(password_stdin)
+    with connected() as wrenfeed:
+        profile = wrenfeed.accounts.create(username, password)
+        for role in roles:
+            wrenfeed.accounts.set_role(profile.id, role, True)
+    _report(f"Created @{profile.username} with the id {profile.id}.", None if password_stdin else password)
+
+
+@users.command()
+@_username
+@click.argument("role", type=click.Choice(ROLES, case_sensitive=False))
+@click.option("--revoke", is_flag=True, help="Take the role away instead.")
+def grant(username: str, role: Role, revoke: bool) -> None:
+    """Give a user a role."""
+    with connected() as wrenfeed:
+        wrenfeed.accounts.set_role(username, role, not revoke)
+    click.echo(f"@{username} is {'no longer' if revoke else 'now'} an {role}.", err=True)
+
+
+@users.command("reset-password")
+@_username
+@_password_stdin
+def reset_password(username: str, password_stdin: bool) -> None:
+    """Give a user a new password, print it, and revoke all their tokens."""
+    password = _password(password_stdin)
+    with connected() as wrenfeed:
+        wrenfeed.accounts.reset_password(username, password)
+    _report(f"@{username} has a new password, and is signed out everywhere.", None if password_stdin else password)
+
+
+def _password(from_stdin: bool) -> str:
+    return sys.stdin.readline().rstrip("\r\n") if from_stdin else secrets.token_urlsafe(15)
+
+
+def _report(message: str, password: str | None) -> None:
+    """Only the password goes to standard output, for scripts."""
+    click.echo(f"{message} The password:" if password else message, err=True)
+    if password:
+        click.echo(password)

@@ -1,0 +1,76 @@
+"""Turns ids into the facts that the gate and the views need, in batches: from Valkey, and the rest from the graph."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from cache.store import Cache
+from core.clock import MINUTE, Clock
+from core.errors import CacheUnavailable
+from core.ids import time_of
+from core.ties import Ties
+from core.users import NOBODY
+from core.visibility import Facts
+from graph.store import Graph
+
+
+class Hydrator:
+    def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._clock = clock
+
+    def load(self, facts: Facts, tweet_ids: Iterable[int] = (), user_ids: Iterable[int] = ()) -> Facts:
+        """Add these tweets and users, and whatever they refer to. Naming the tweets' authors saves a round trip."""
+        tweets, users = set(tweet_ids), set(user_ids)
+        while True:
+            new_tweets = [id_ for id_ in tweets if id_ not in facts.tweets]
+            new_users = [id_ for id_ in users if id_ not in facts.accounts]
+            if not new_tweets and not new_users:
+                return facts
+            self._fetch(facts, new_tweets, new_users)
+            for id_ in new_tweets:
+                if tweet := facts.tweets[id_]:
+                    users.add(tweet.author_id)
+
+    def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
+        """Cache what a delivery is about to make many people read."""
+        self._cache.tweets.get(tweet_ids, self._graph.tweets.by_id, self._stays_gone)
+        self._cache.accounts.get(user_ids, self._graph.users.accounts, self._stays_gone)
+
+    def _fetch(self, facts: Facts, tweet_ids: list[int], user_ids: list[int]) -> None:
+        cache, graph = self._cache, self._graph
+        try:
+            tweets, accounts, ties = cache.valkey.many(
+                [
+                    cache.tweets.peek(tweet_ids),
+                    cache.accounts.peek(user_ids),
+                    cache.ties.peek(facts.viewer_id, user_ids, tweet_ids),
+                ]
+            )
+        except CacheUnavailable:
+            tweets, accounts, ties = {}, {}, None
+        if len(tweets) < len(tweet_ids):
+            missing = [id_ for id_ in tweet_ids if id_ not in tweets]
+            tweets |= cache.tweets.fill(missing, graph.tweets.by_id, self._stays_gone)
+        if len(accounts) < len(user_ids):
+            missing = [id_ for id_ in user_ids if id_ not in accounts]
+            accounts |= cache.accounts.fill(missing, graph.users.accounts, self._stays_gone)
+        facts.tweets |= tweets
+        facts.accounts |= accounts
+        if facts.viewer_id != NOBODY:
+            self._add_ties(facts, ties or self._missing_ties(facts.viewer_id, user_ids, tweet_ids), tweet_ids)
+
+    def _missing_ties(self, viewer_id: int, user_ids: list[int], tweet_ids: list[int]) -> Ties:
+        with suppress(CacheUnavailable):
+            return self._cache.ties.fill(viewer_id, self._graph.ties.all)
+        return self._graph.ties.some(viewer_id, user_ids, tweet_ids)
+
+    def _add_ties(self, facts: Facts, ties: Ties, tweet_ids: list[int]) -> None:
+        facts.relations |= ties.relations
+        facts.marks |= ties.marks
+        if ties.marks_from and (older := [id_ for id_ in tweet_ids if id_ < ties.marks_from]):
+            facts.marks |= self._graph.ties.some(facts.viewer_id, (), older).marks
+
+    def _stays_gone(self, id_: int) -> bool:
+        # A younger id may belong to a write that is about to commit.
+        return time_of(id_) < self._clock() - MINUTE

@@ -1,0 +1,93 @@
+"""Where a timeline's entries come from: cached lists as far as they are complete, and the graph's pull beyond."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from app.services.policy import LivePolicy
+from cache.store import Cache
+from cache.timelines import Slice
+from core.clock import Clock, Recent
+from core.errors import CacheUnavailable
+from core.ids import COMMIT_WINDOW, first_id_at
+from core.paging import Bounds, Entry, Window, window_of
+from graph.store import Graph
+
+
+class Sources:
+    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._policy = policy
+
+    def home(self, user_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+        with suppress(CacheUnavailable):
+            if own := self._home_slice(user_id, bounds, limit):
+                merged = self._author_slices(own.merged, bounds, limit) if own.merged else []
+                if window := _cached_window([own, *merged], bounds, limit):
+                    return window
+        return window_of(self._graph.timelines.home(user_id, bounds, limit), limit)
+
+    def author(self, user_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+        with suppress(CacheUnavailable):
+            if window := _cached_window(self._author_slices([user_id], bounds, limit), bounds, limit):
+                return window
+        return window_of(self._graph.timelines.authors([user_id], bounds, limit)[user_id], limit)
+
+    def _home_slice(self, user_id: int, bounds: Bounds, limit: int) -> Slice | None:
+        homes, policy = self._cache.homes, self._policy.get()
+        (found,) = homes.read([user_id], bounds, limit, policy.idle_seconds)
+        if found:
+            return found
+        for lease in homes.lease([user_id]).values():
+            entries, merged = self._graph.timelines.home_to_cache(user_id, policy.timeline_length + 1)
+            self._cache.send([homes.fill(user_id, lease, entries, merged, policy)])
+        return homes.read([user_id], bounds, limit, policy.idle_seconds)[0]
+
+    def _author_slices(self, authors: Sequence[int], bounds: Bounds, limit: int) -> list[Slice | None]:
+        lists, policy = self._cache.authors, self._policy.get()
+        found = lists.read(authors, bounds, limit, policy.idle_seconds)
+        missing = [author for author, part in zip(authors, found, strict=True) if part is None]
+        if not missing:
+            return found
+        if leases := lists.lease(missing):
+            pulled = self._graph.timelines.authors(leases, Bounds(), lists.capacity(policy) + 1)
+            self._cache.send([lists.fill(id_, lease, pulled[id_], (), policy) for id_, lease in leases.items()])
+        return [part for part in found if part] + lists.read(missing, bounds, limit, policy.idle_seconds)
+
+
+def _cached_window(slices: Sequence[Slice | None], bounds: Bounds, limit: int) -> Window[Entry] | None:
+    """Merge lists within the range for which all of them are complete. None if the walk starts outside it."""
+    parts = [part for part in slices if part]
+    if len(parts) < len(slices):
+        return None
+    floor = max(part.floor for part in parts)
+    entries = parts[0].entries
+    if len(parts) > 1:
+        entries = sorted({entry for part in parts for entry in part.entries if entry[0] > floor}, reverse=True)
+    if floor <= bounds.after:
+        return window_of((entries[::-1] if bounds.upward else entries)[:limit], limit)
+    return Window(entries[:limit], last=False) if entries and not bounds.upward else None
+
+
+class DeliveryHorizon:
+    """An id up to which nothing more can turn up in anyone's home timeline. The worker keeps it moving."""
+
+    def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._clock = clock
+        self.get = Recent(clock, self._read).get
+
+    def publish(self) -> int:
+        # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
+        settled = first_id_at(self._clock() - COMMIT_WINDOW)
+        horizon = min(settled, self._graph.outbox.oldest("fanout") or settled) - 1
+        with suppress(CacheUnavailable):
+            self._cache.horizon.set(horizon)
+        return horizon
+
+    def _read(self) -> int:
+        with suppress(CacheUnavailable):
+            if (horizon := self._cache.horizon.get()) is not None:
+                return horizon
+        return self.publish()

@@ -1,0 +1,125 @@
+"""Who is calling: users' tokens and server keys."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from app.services.directory import Directory
+from cache.store import Cache
+from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated
+from core.users import NOBODY, Account, Role, Scope, UserRef
+from graph.store import Graph
+
+# A token names its user, so that both are fetched in one round trip. That part grants nothing.
+_TOKEN = re.compile(r"wf_([0-7][0-9a-f]{15})_[\w-]{43}", re.ASCII)
+_KEY = re.compile(r"wfk_[\w-]{43}", re.ASCII)
+_KEY_NAME = re.compile(r"\w[\w .-]{0,63}", re.ASCII)
+
+_SCOPES_OF_ROLE: dict[Role, tuple[Scope, ...]] = {"analyst": ("analytics",), "admin": ("analytics", "admin")}
+
+
+class Caller(NamedTuple):
+    account: Account | None
+    scopes: Sequence[Scope]
+    # The digest of the user's own token. None for a server key, even one that acts as a user.
+    token: str | None
+
+    @property
+    def viewer_id(self) -> int:
+        return self.account.id if self.account else NOBODY
+
+    @property
+    def user(self) -> Account:
+        if self.account is None:
+            raise Forbidden("user_required", "Name the user that this server key acts as, in the Wrenfeed-User header.")
+        return self.account
+
+    def own_token(self) -> str:
+        if self.token is None:
+            raise Forbidden("user_token_required", "This needs the user's own token, not a server key.")
+        return self.token
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise Forbidden("scope_required", f"This needs a server key or a role with the scope {scope!r}.")
+
+
+def _digest(secret: str) -> str:
+    # A secret of 256 random bits needs no slow hash.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _invalid_token() -> Unauthenticated:
+    return Unauthenticated("invalid_token", "The token is unknown or has been revoked.")
+
+
+def wrong_password() -> Unauthenticated:
+    return Unauthenticated("invalid_credentials", "The username or the password is wrong.")
+
+
+class Access:
+    def __init__(self, graph: Graph, cache: Cache, directory: Directory) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._directory = directory
+
+    def authenticate(self, secret: str, act_as: UserRef | None = None) -> Caller:
+        if match := _TOKEN.fullmatch(secret):
+            caller = self._by_token(int(match[1], 16), _digest(secret))
+            if act_as is not None:
+                caller.require("users")
+            return caller
+        if _KEY.fullmatch(secret):
+            return self._by_key(_digest(secret), act_as)
+        raise _invalid_token()
+
+    def issue_token(self, user_id: int, checked_hash: str | None = None) -> str:
+        token = f"wf_{user_id:016x}_{secrets.token_urlsafe(32)}"
+        change = self._graph.credentials.add_token(user_id, _digest(token), checked_hash)
+        if change is None:
+            raise wrong_password()
+        self._cache.follow_commit(change)
+        return token
+
+    def log_out(self, caller: Caller) -> None:
+        digest = caller.own_token()
+        self._cache.follow_commit(self._graph.credentials.revoke_token(caller.user.id, digest))
+
+    def create_key(self, name: str, scopes: Sequence[Scope]) -> str:
+        if not _KEY_NAME.fullmatch(name):
+            raise Invalid("invalid_key_name", "A key's name is 1 to 64 letters, digits, spaces, dots or dashes.")
+        key = f"wfk_{secrets.token_urlsafe(32)}"
+        self._graph.credentials.add_key(name, sorted(set(scopes)), _digest(key))
+        return key
+
+    def revoke_key(self, name: str) -> None:
+        self._cache.follow_commit(self._graph.credentials.revoke_key(name))
+
+    def _by_token(self, user_id: int, digest: str) -> Caller:
+        cache, token = self._cache, (user_id, digest)
+        tokens, accounts = {}, {}
+        with suppress(CacheUnavailable):
+            tokens, accounts = cache.valkey.many([cache.tokens.peek([token]), cache.accounts.peek([user_id])])
+        if not (tokens or cache.tokens.fill([token], self._graph.credentials.valid_tokens))[token]:
+            raise _invalid_token()
+        account = (accounts or cache.accounts.fill([user_id], self._graph.users.accounts))[user_id]
+        if account is None:
+            raise _invalid_token()
+        return Caller(account, [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]], digest)
+
+    def _by_key(self, digest: str, act_as: UserRef | None) -> Caller:
+        key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]
+        if key is None:
+            raise _invalid_token()
+        caller = Caller(None, key.scopes, None)
+        if act_as is None:
+            return caller
+        caller.require("users")
+        try:
+            # The key keeps its own scopes: acting as a user never grants that user's roles.
+            return caller._replace(account=self._directory.account(act_as))
+        except NotFound:
+            raise Unauthenticated("acting_user_not_found", "The Wrenfeed-User header names no user.") from None

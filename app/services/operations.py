@@ -1,0 +1,26 @@
+"""What operators ask of a running instance."""
+
+from cache.store import Cache
+from core.errors import NotFound
+from core.events import ParkedEvent
+from core.paging import Bounds, Page
+from graph.store import Graph
+from search.client import SearchServer
+
+
+class Operations:
+    def __init__(self, graph: Graph, cache: Cache, search: SearchServer) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._search = search
+
+    def stores_up(self) -> dict[str, bool]:
+        return {"neo4j": self._graph.db.is_up(), "valkey": self._cache.valkey.is_up(), "search": self._search.is_up()}
+
+    def parked_events(self, bounds: Bounds, count: int) -> Page[ParkedEvent]:
+        events = self._graph.outbox.parked(bounds, count + 1)
+        return Page(events[:count], bounds.past(events[count - 1].id) if len(events) > count else None)
+
+    def retry_event(self, event_id: int) -> None:
+        if not self._graph.outbox.retry(event_id):
+            raise NotFound("event_not_found", "No event with this id is parked.")

@@ -1,0 +1,59 @@
+"""Lists of tweets."""
+
+from functools import partial
+from typing import NamedTuple
+
+from app.feed.reader import Reader, pulled
+from app.feed.sources import DeliveryHorizon, Sources
+from app.feed.views import TweetView
+from app.services.directory import Directory
+from core.ids import MAX_ID
+from core.paging import Bounds, Page
+from core.users import UserRef
+from core.visibility import belongs_in_home
+from graph.store import Graph
+
+
+class Newer(NamedTuple):
+    """Where polling goes on. `rewind_id`, if set, is where it must go back to once it has reached the top."""
+
+    min_id: int
+    rewind_id: int | None
+    caught_up: bool
+
+
+class Timelines:
+    def __init__(
+        self, graph: Graph, directory: Directory, reader: Reader, sources: Sources, horizon: DeliveryHorizon
+    ) -> None:
+        self._graph = graph
+        self._directory = directory
+        self._reader = reader
+        self._sources = sources
+        self._horizon = horizon
+
+    def home(
+        self, user_id: int, bounds: Bounds, count: int, rewind_id: int | None = None
+    ) -> tuple[Page[TweetView], Newer]:
+        # Read before the timeline is: everything up to it is then certain to be in what is read.
+        horizon = self._horizon.get()
+        page = self._reader.tweets(user_id, partial(self._sources.home, user_id), bounds, count, belongs_in_home)
+        return page, _newer(bounds, page.rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
+
+    def of_user(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:
+        source = partial(self._sources.author, self._visible(viewer_id, user))
+        return self._reader.tweets(viewer_id, source, bounds, count)
+
+    def favorites(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:
+        source = pulled(self._graph.favorites.by_user, self._visible(viewer_id, user))
+        return self._reader.tweets(viewer_id, source, bounds, count)
+
+    def _visible(self, viewer_id: int, user: UserRef) -> int:
+        return self._reader.account(viewer_id, self._directory.id_of(user))[1].id
+
+
+def _newer(bounds: Bounds, rest: Bounds | None, horizon: int) -> Newer:
+    """A tweet can still turn up anywhere above the horizon, so a walk that passes it must come back to it."""
+    if bounds.upward and rest:
+        return Newer(rest.after, horizon if horizon < rest.after else None, caught_up=False)
+    return Newer(min(horizon, max(bounds.before - 1, 0)), None, caught_up=bounds.before == MAX_ID)

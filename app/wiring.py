@@ -1,0 +1,68 @@
+"""Builds one process's stores and services, and hands each what it needs."""
+
+from typing import Self
+
+from app.feed.hydration import Hydrator
+from app.feed.reader import Reader
+from app.feed.sources import DeliveryHorizon, Sources
+from app.services.access import Access
+from app.services.accounts import Accounts
+from app.services.directory import Directory
+from app.services.operations import Operations
+from app.services.people import People
+from app.services.policy import LivePolicy
+from app.services.timelines import Timelines
+from app.services.tweets import Tweets
+from cache.store import Cache
+from core.clock import Clock, system_clock
+from core.errors import SetupError
+from core.ids import IdSource
+from core.settings import Settings
+from graph.store import Graph
+from search.client import SearchServer
+
+
+class Wrenfeed:
+    """Make it after any fork: it owns connection pools."""
+
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        if not (settings.neo4j_url and settings.valkey_url and settings.search_url):
+            raise _no_address(settings)
+        self.settings = settings
+        self.clock = clock
+        self.graph = graph = Graph(settings, IdSource(clock))
+        self.cache = cache = Cache(settings.valkey_url)
+        self.search = search = SearchServer(settings.search_url)
+
+        self.policy = policy = LivePolicy(graph, cache, settings, clock)
+        self.directory = directory = Directory(graph, cache)
+        self.hydrator = Hydrator(graph, cache, clock)
+        self.horizon = DeliveryHorizon(graph, cache, clock)
+        reader = Reader(graph, self.hydrator)
+
+        self.access = Access(graph, cache, directory)
+        self.accounts = Accounts(graph, cache, policy, directory, self.access)
+        self.people = People(graph, cache, directory, reader)
+        self.tweets = Tweets(graph, cache, policy, directory, reader)
+        self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
+        self.operations = Operations(graph, cache, search)
+
+    def close(self) -> None:
+        self.graph.db.close()
+        self.cache.valkey.close()
+        self.search.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _no_address(settings: Settings) -> SetupError:
+    unset = [name for name in ("neo4j_url", "valkey_url", "search_url") if getattr(settings, name) is None]
+    return SetupError(
+        "no_address",
+        f"No `wrenfeed up` is running on {settings.home}. Start it, point WRENFEED_HOME at the folder of one that is, "
+        f"or set {', '.join(f'WRENFEED_{name.upper()}' for name in unset)}.",
+    )

@@ -1,0 +1,46 @@
+"""`make bench`: loads an instance, drives it over HTTP, and prints one table."""
+
+import shutil
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from app.cli.tables import print_table
+from app.local.signals import stopping_on_signals
+from benchmarks import loading, reading, seeded
+from benchmarks.instance import Figure, running_instance
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option("--follows", type=_FILE, help="A follows file. By default a seeded one is made.")
+@click.option("--tweets", type=_FILE, help="A tweets file. By default a seeded one is made.")
+@click.option("--home", type=click.Path(path_type=Path), help="Keep the instance here, and skip loading next time.")
+@click.option("--seconds", type=click.IntRange(1, 120), default=10, help="The length of each timed run.")
+def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: int) -> None:
+    if not shutil.which("wrk"):
+        raise click.ClickException("The benchmarks need wrk on the PATH: apt-get install wrk, or brew install wrk.")
+    figures: list[Figure] = []
+    with stopping_on_signals(), ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wrenfeed-bench-")))
+        scratch.chmod(0o711)
+        home = home or scratch / "home"
+        loaded = home / "loaded"
+        if not loaded.exists():
+            follows = follows or seeded.write_follows(scratch / "follows.csv")
+            tweets = tweets or seeded.write_tweets(scratch / "tweets.csv")
+            bare_rate = loading.bare_follows_rate(scratch / "bare", follows)
+        instance = stack.enter_context(running_instance(home))
+        if follows and tweets and not loaded.exists():
+            figures += loading.import_files(instance, follows, tweets, bare_rate)
+            loaded.touch()
+        figures += reading.first_read(instance)
+        figures += reading.warm_pages(instance, seconds, scratch)
+    print_table(("Work", "Measured", "Beside", "Ratio"), figures)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""A whole instance for a benchmark: real stores, the production server and a worker."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from app.local.ports import free_ports
+from app.local.server import answers_http
+from app.local.stores import LocalStores
+from app.wiring import Wrenfeed
+from core.settings import Settings
+from migrations.runner import migrate
+
+
+class Figure(NamedTuple):
+    work: str
+    measured: str
+    beside: str = ""
+    ratio: str = ""
+
+
+class Instance(NamedTuple):
+    wrenfeed: Wrenfeed
+    environment: dict[str, str]
+
+    @property
+    def url(self) -> str:
+        return self.wrenfeed.settings.local_url
+
+    def wait_for_outbox(self, *consumers: str) -> None:
+        while any(self.wrenfeed.graph.outbox.oldest(consumer) for consumer in consumers):
+            time.sleep(0.2)
+
+
+def own_settings(home: Path) -> Settings:
+    """A benchmark writes and flushes, so it never takes the address of anyone's real store."""
+    port = next(free_ports(reserved=0))
+    return Settings(_env_file=None, home=home, port=port, neo4j_url=None, valkey_url=None, search_url=None)
+
+
+@contextmanager
+def running_instance(home: Path) -> Iterator[Instance]:
+    with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings) as wrenfeed, ExitStack() as stack:
+        migrate(wrenfeed.graph)
+        settings = stores.settings
+        given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
+        names = ("home", "host", "port", "neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
+        environment = os.environ | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
+        for name, module in (("api", ["benchmarks.served"]), ("worker", ["app", "worker"])):
+            log = stack.enter_context((stores.home.logs / f"bench-{name}.log").open("w"))
+            command = [sys.executable, "-m", *module]
+            process = stack.enter_context(subprocess.Popen(command, env=environment, stdout=log, stderr=log))
+            stack.callback(process.terminate)
+        deadline = time.monotonic() + 60
+        while not answers_http(f"{settings.local_url}/readyz"):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The API did not start. See {stores.home.logs}.")
+            time.sleep(0.2)
+        yield Instance(wrenfeed, environment)

@@ -1,0 +1,22 @@
+"""Key names. The part in braces is a cluster hash tag, so keys of one bucket can meet in one script."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+BUCKETS = 1024
+
+# Valkey serves no one else while a script runs, so none gets more keys than this.
+KEYS_PER_CALL = 500
+
+
+def key_for(kind: bytes, id_: int) -> bytes:
+    return b"%b{%d}%d" % (kind, id_ % BUCKETS, id_)
+
+
+def by_bucket(ids: Iterable[int]) -> Iterator[list[int]]:
+    buckets = defaultdict(list)
+    for id_ in ids:
+        buckets[id_ % BUCKETS].append(id_)
+    for bucket in buckets.values():
+        for start in range(0, len(bucket), KEYS_PER_CALL):
+            yield bucket[start : start + KEYS_PER_CALL]

@@ -1,0 +1,111 @@
+"""Cached copies of single objects, kept right under races by two rules.
+
+Only a fill creates a value, and only under a lease taken before it read the graph. A change moves a value forward by
+version, or else breaks the lease. So a slow fill never overwrites a later change, whatever is flushed in between.
+"""
+
+import secrets
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from cache.valkey import Call, Script, Valkey, as_is
+from core.errors import CacheUnavailable
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+LEASE_SECONDS = 30
+KEEP_SECONDS = 7 * 86_400
+
+# A key holds "L" and a lease, or "G" for an object that is gone, or "V", four bytes of version and MessagePack.
+_LEASE, _GONE, _VALUE = b"LGV"
+
+_FILL = Script("shelf_fill")
+_ADVANCE = Script("shelf_advance")
+
+# MGET refuses an empty list of keys.
+_NOTHING: Call[Any] = Call((b"PING",), (), (), lambda _: {})
+
+
+def new_lease() -> bytes:
+    return b"L" + secrets.token_bytes(8)
+
+
+class Shelf(Generic[K, V]):
+    def __init__(self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes]) -> None:
+        self._valkey = valkey
+        self._key = key
+        self._decode = msgspec.msgpack.Decoder(kind).decode
+
+    def peek(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
+        """What is cached of `ids`, with None for an object that is known to be gone."""
+
+        def parse(values: list[bytes | None]) -> dict[K, V | None]:
+            decode = self._decode
+            return {
+                id_: decode(value[5:]) if value[0] == _VALUE else None
+                for id_, value in zip(ids, values, strict=True)
+                if value and value[0] != _LEASE
+            }
+
+        return Call((b"MGET",), list(map(self._key, ids)), (), parse) if ids else _NOTHING
+
+    def get(
+        self,
+        ids: Collection[K],
+        load: Callable[[Collection[K]], Mapping[K, V]],
+        stays_gone: Callable[[K], bool] = lambda _: False,
+    ) -> dict[K, V | None]:
+        found: dict[K, V | None] = {}
+        if ids:
+            with suppress(CacheUnavailable):
+                found = self._valkey.one(self.peek(list(ids)))
+        return found | self.fill([id_ for id_ in ids if id_ not in found], load, stays_gone)
+
+    def fill(
+        self,
+        ids: Sequence[K],
+        load: Callable[[Collection[K]], Mapping[K, V]],
+        stays_gone: Callable[[K], bool] = lambda _: False,
+    ) -> dict[K, V | None]:
+        """Load `ids` and cache them if Valkey is up. An absence is cached only where `stays_gone` vouches for it."""
+        if not ids:
+            return {}
+        leases: dict[K, bytes] = {}
+        with suppress(CacheUnavailable):
+            leases = self._lease(ids)
+        loaded = load(ids)
+        with suppress(CacheUnavailable):
+            self._valkey.many(
+                [
+                    _FILL.call([self._key(id_)], [lease, _stored(loaded.get(id_), stays_gone(id_)), KEEP_SECONDS])
+                    for id_, lease in leases.items()
+                ]
+            )
+        return {id_: loaded.get(id_) for id_ in ids}
+
+    def advance(self, id_: K, value: V) -> Call[object]:
+        return _ADVANCE.call([self._key(id_)], [_stored(value, False)])
+
+    def bury(self, id_: K) -> Call[object]:
+        return Call((b"SET",), [self._key(id_)], [bytes([_GONE]), b"EX", KEEP_SECONDS], as_is)
+
+    def forget(self, ids: Iterable[K]) -> list[Call[object]]:
+        return [Call((b"DEL",), [self._key(id_)], (), as_is) for id_ in ids]
+
+    def _lease(self, ids: Sequence[K]) -> dict[K, bytes]:
+        # Another reader's lease serves as well as our own: while it stands, no change has come by.
+        mine = new_lease()
+        options = (mine, b"NX", b"GET", b"EX", LEASE_SECONDS)
+        held = self._valkey.many([Call((b"SET",), [self._key(id_)], options, as_is) for id_ in ids])
+        return {id_: old or mine for id_, old in zip(ids, held, strict=True) if old is None or old[0] == _LEASE}
+
+
+def _stored(value: object, stays_gone: bool) -> bytes:
+    if value is None:
+        return bytes([_GONE]) if stays_gone else b""
+    version: int = getattr(value, "version", 0)
+    return bytes([_VALUE]) + version.to_bytes(4) + msgspec.msgpack.encode(value)

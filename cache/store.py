@@ -1,0 +1,69 @@
+"""Everything that is cached, on one connection pool."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from cache.keys import key_for
+from cache.shelf import Shelf
+from cache.ties import TiesCache
+from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
+from cache.valkey import Call, Valkey
+from core.errors import CacheUnavailable
+from core.events import Changed
+from core.paging import Entry
+from core.policy import Policy
+from core.tweets import Tweet
+from core.users import Account, ServerKey
+
+POLICY = "policy"
+
+# Long pipelines are cut up, so that each part is answered well within the time-out.
+_CALLS_PER_TRIP = 256
+
+
+class Cache:
+    def __init__(self, url: str) -> None:
+        self.valkey = valkey = Valkey(url)
+        self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, partial(key_for, b"tweet"))
+        self.accounts: Shelf[int, Account] = Shelf(valkey, Account, partial(key_for, b"account"))
+        self.handles: Shelf[str, int] = Shelf(valkey, int, lambda handle: b"handle:" + handle.encode())
+        self.tokens: Shelf[tuple[int, str], bool] = Shelf(
+            valkey, bool, lambda token: key_for(b"token", token[0]) + b":" + token[1].encode()
+        )
+        self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, lambda digest: b"key:" + digest.encode())
+        self.policy: Shelf[str, dict[str, Any]] = Shelf(valkey, dict, str.encode)
+        self.ties = TiesCache(valkey)
+        self.homes = Lists(valkey, HOME)
+        self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)
+        self.horizon = Horizon(valkey)
+
+    def send(self, calls: Sequence[Call[object]]) -> None:
+        for start in range(0, len(calls), _CALLS_PER_TRIP):
+            self.valkey.many(calls[start : start + _CALLS_PER_TRIP])
+
+    def apply(self, *changes: Changed) -> None:
+        """Safe to repeat, and in any order."""
+        calls: list[Call[object]] = []
+        for change in changes:
+            calls += [self.tweets.advance(tweet.id, tweet) for tweet in change.tweets]
+            calls += map(self.tweets.bury, change.deleted_tweets)
+            calls += [self.accounts.advance(account.id, account) for account in change.accounts]
+            calls += map(self.ties.apply, change.ties)
+            calls += self.tokens.forget(change.revoked_tokens)
+            calls += self.keys.forget(change.revoked_keys)
+            calls += self.policy.forget([POLICY] if change.policy else [])
+        self.send(calls)
+
+    def follow_commit(self, change: Changed) -> None:
+        """For the writer of `change`. If Valkey misses this, the same change in the outbox repairs it."""
+        with suppress(CacheUnavailable):
+            self.apply(change)
+
+    def push_own(self, entries: Sequence[Entry], policy: Policy) -> None:
+        """Put tweets in their authors' own two lists."""
+        deliveries: dict[int, bytes] = {}
+        for entry in entries:
+            deliveries[entry[1]] = deliveries.get(entry[1], b"") + pack_entries([entry])
+        self.send(self.authors.push(deliveries, policy) + self.homes.push(deliveries, policy))

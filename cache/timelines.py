@@ -1,0 +1,106 @@
+"""Materialized timelines. cache/lua/timeline.lua describes the format."""
+
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from cache.keys import by_bucket, key_for
+from cache.shelf import LEASE_SECONDS, new_lease
+from cache.valkey import Call, Script, Valkey, as_is
+from core.paging import Bounds, Entry
+from core.policy import Policy
+
+HOME = b"home"
+AUTHOR = b"author"
+
+# An author's own list serves the first pages of their profile and the merge of celebrities, so it can be short.
+AUTHOR_LENGTH = 200
+
+_ENTRY = struct.Struct(">QQ")
+_ID = struct.Struct(">Q")
+
+_READ = Script("timeline", "timeline_read")
+_LEASE = Script("timeline_lease")
+_FILL = Script("timeline", "timeline_fill")
+_PUSH = Script("timeline", "timeline_push")
+
+_HORIZON = b"horizon"
+
+
+class Slice(NamedTuple):
+    """Part of a cached list."""
+
+    entries: list[Entry]
+    # The list has every entry with a higher id than this.
+    floor: int
+    # Authors whose tweets the list leaves out, to be merged in from their own.
+    merged: list[int]
+
+
+def pack_entries(entries: Iterable[Entry]) -> bytes:
+    return b"".join([_ENTRY.pack(*entry) for entry in entries])
+
+
+def _parse_slice(reply: list[bytes] | None) -> Slice | None:
+    if not reply:
+        return None
+    entries, trailer = reply
+    merged = [id_ for (id_,) in _ID.iter_unpack(trailer[9:])]
+    return Slice(list(_ENTRY.iter_unpack(entries)), _ID.unpack_from(trailer)[0], merged)
+
+
+class Lists:
+    """The lists of one kind, by their owner's id."""
+
+    def __init__(self, valkey: Valkey, kind: bytes, most: int | None = None) -> None:
+        self._valkey = valkey
+        self._kind = kind
+        self._most = most
+
+    def capacity(self, policy: Policy) -> int:
+        return min(policy.timeline_length, self._most or policy.timeline_length)
+
+    def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
+        """A read keeps a list alive for `seconds` more."""
+        arguments = (_ID.pack(bounds.after), _ID.pack(bounds.before), int(bounds.upward), limit, seconds)
+        return self._valkey.many([_READ.call([key_for(self._kind, id_)], arguments, _parse_slice) for id_ in owners])
+
+    def lease(self, owners: Sequence[int]) -> dict[int, bytes]:
+        """Start lists, which take deliveries from now on. Only then may the graph be read to fill them."""
+        arguments = (new_lease(), LEASE_SECONDS)
+        leases = self._valkey.many([_LEASE.call([key_for(self._kind, id_)], arguments) for id_ in owners])
+        return {owner: lease for owner, lease in zip(owners, leases, strict=True) if lease}
+
+    def fill(
+        self, owner: int, lease: bytes, pulled: Sequence[Entry], merged: Sequence[int], policy: Policy
+    ) -> Call[object]:
+        """`pulled` is the newest entries: one more than the capacity, if there are that many."""
+        capacity = self.capacity(policy)
+        floor = pulled[capacity][0] if len(pulled) > capacity else 0
+        trailer = _ID.pack(floor) + b"C" + b"".join(map(_ID.pack, merged))
+        arguments = (lease, policy.idle_seconds, trailer, pack_entries(pulled[:capacity]))
+        return _FILL.call([key_for(self._kind, owner)], arguments)
+
+    def push(self, deliveries: Mapping[int, bytes], policy: Policy) -> list[Call[object]]:
+        """Add packed entries to those of the owners' lists that exist."""
+        kind, capacity = self._kind, self.capacity(policy)
+        return [
+            _PUSH.call([key_for(kind, id_) for id_ in owners], [*[deliveries[id_] for id_ in owners], capacity])
+            for owners in by_bucket(deliveries)
+        ]
+
+    def forget(self, owners: Iterable[int]) -> list[Call[object]]:
+        return [Call((b"DEL",), [key_for(self._kind, id_) for id_ in ids], (), as_is) for ids in by_bucket(owners)]
+
+
+class Horizon:
+    """An id up to which every tweet has been delivered. An old value is still true, so writers need no order."""
+
+    def __init__(self, valkey: Valkey) -> None:
+        self._valkey = valkey
+
+    def get(self) -> int | None:
+        return self._valkey.one(Call((b"GET",), [_HORIZON], (), lambda value: None if value is None else int(value)))
+
+    def set(self, tweet_id: int) -> None:
+        self._valkey.one(Call((b"SET",), [_HORIZON], [tweet_id, b"EX", 86_400], as_is))

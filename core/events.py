@@ -1,0 +1,57 @@
+"""What a transaction leaves in the outbox. Events are stored as JSON, so their fields may only be added to."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from core.ties import TiesChange
+from core.tweets import Tweet
+from core.users import Account
+
+
+class _Event(Struct, frozen=True, tag=True, omit_defaults=True):
+    # Each of these gets its own copy of the event, and so keeps its own progress.
+    consumers: ClassVar[tuple[str, ...]]
+
+
+class Posted(_Event, frozen=True):
+    consumers = ("fanout",)
+
+    tweet_id: int
+    author_id: int
+
+
+class Changed(_Event, frozen=True):
+    """What the cache must learn. The writer applies it at once; the consumer does so again, in case that was missed."""
+
+    consumers = ("cache",)
+
+    tweets: tuple[Tweet, ...] = ()
+    deleted_tweets: tuple[int, ...] = ()
+    accounts: tuple[Account, ...] = ()
+    ties: tuple[TiesChange, ...] = ()
+    revoked_tokens: tuple[tuple[int, str], ...] = ()
+    revoked_keys: tuple[str, ...] = ()
+    policy: bool = False
+
+
+class Imported(_Event, frozen=True):
+    """One batch of an import: the ids whose cached copies it outdated."""
+
+    consumers = ("imports",)
+
+    authors: tuple[int, ...] = ()
+    viewers: tuple[int, ...] = ()
+    accounts: tuple[int, ...] = ()
+    changed_tweets: tuple[int, ...] = ()
+
+
+Event = Posted | Changed | Imported
+
+
+class ParkedEvent(Struct, frozen=True):
+    id: int
+    consumer: str
+    kind: str
+    attempts: int
+    error: str

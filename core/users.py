@@ -1,0 +1,54 @@
+"""People, and the credentials that stand for them."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Role = Literal["analyst", "admin"]
+Scope = Literal["users", "suggestions", "analytics", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)
+SCOPES: tuple[Scope, ...] = get_args(Scope)
+
+# Who made an account. Imports leave the `registered` ones alone, because their names may belong to strangers.
+Origin = Literal["registered", "operator", "import"]
+
+# The viewer of a server key that acts as no user. It sees what is public.
+NOBODY = 0
+
+MAX_DISPLAY_NAME = 50
+MAX_BIO = 160
+MAX_FOLLOWING = 10_000
+MAX_TOKENS = 100
+MIN_PASSWORD = 8
+MAX_PASSWORD = 256
+
+# How a user is named from outside: by id, or by username in any case.
+UserRef = int | str
+
+
+class Account(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The part of a user that signing in and showing a tweet need. It is cached, so it holds no counters."""
+
+    id: int
+    username: str
+    version: int
+    display_name: str = ""
+    roles: tuple[Role, ...] = ()
+
+
+class Profile(Account, frozen=True):
+    bio: str = ""
+    followers_count: int = 0
+    following_count: int = 0
+    tweets_count: int = 0
+
+
+class ServerKey(Struct, frozen=True):
+    id: int
+    name: str
+    scopes: tuple[Scope, ...]
+
+
+def handle_of(username: str) -> str:
+    """The form in which usernames are compared."""
+    return username.lower()

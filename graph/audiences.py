@@ -1,0 +1,68 @@
+"""Who must get an author's tweets, for fan-out."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from core.ids import MAX_ID
+from graph.database import Database, Query
+from graph.follows import FOLLOWERS
+
+# The most follower ids that one answer carries.
+CHUNK = 100_000
+
+# An author is `merging` from the moment that new lists leave them out until their followers' older lists are dropped.
+Merged = Literal["merging", "merged"]
+
+_AUDIENCES = Query(
+    "audiences.of",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect([id, u.followers_count, u.merged])",
+)
+
+_ALL_FOLLOWERS = Query(
+    "audiences.all_followers",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(id), collect([(f)-[:FOLLOWS]->(u) | f.id])",
+)
+
+_SET_MERGED = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = $state")
+
+
+class Audience(NamedTuple):
+    author_id: int
+    size: int
+    merged: Merged | None
+
+
+class Audiences:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of(self, authors: Collection[int]) -> list[Audience]:
+        return [Audience(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
+
+    def set_merged(self, author_id: int, state: Merged) -> None:
+        self._db.run(_SET_MERGED, id=author_id, state=state)
+
+    def followers(self, audiences: Iterable[Audience]) -> Iterator[list[tuple[int, list[int]]]]:
+        """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
+        authors: list[int] = []
+        size = 0
+        for audience in audiences:
+            if audience.size > CHUNK:
+                yield from self._pages(audience.author_id)
+            elif audience.size:
+                if size + audience.size > CHUNK:
+                    yield self._db.columns(_ALL_FOLLOWERS, ids=authors)
+                    authors, size = [], 0
+                authors.append(audience.author_id)
+                size += audience.size
+        if authors:
+            yield self._db.columns(_ALL_FOLLOWERS, ids=authors)
+
+    def _pages(self, author_id: int) -> Iterator[list[tuple[int, list[int]]]]:
+        before = MAX_ID
+        while True:
+            follow_ids, followers = self._db.run(FOLLOWERS, user_id=author_id, before=before, limit=CHUNK)[0]
+            yield [(author_id, followers)]
+            if len(followers) < CHUNK:
+                return
+            before = follow_ids[-1]

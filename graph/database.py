@@ -1,0 +1,164 @@
+"""The connection to Neo4j: named queries, transactions, retries and time limits."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import neo4j
+from neo4j.exceptions import (
+    AuthError,
+    ClientError,
+    ConstraintError,
+    DatabaseUnavailable,
+    DriverError,
+    IncompleteCommit,
+    Neo4jError,
+    TransientError,
+)
+
+from core.breaker import Breaker
+from core.errors import GraphUnavailable, SetupError, Unavailable
+from core.ids import IdSource
+from core.settings import Settings
+
+T = TypeVar("T")
+Rows = list[neo4j.Record]
+
+# Half of core.ids.COMMIT_WINDOW; the other half is for the commit itself and for clocks that differ.
+WRITE_SECONDS = 5.0
+BATCH_SECONDS = 120.0
+CONNECT_SECONDS = 2.0
+
+# Besides transient errors: a node deleted while we waited for its lock, and two processes creating one index.
+_LOST_A_RACE = ("EntityNotFound", "EquivalentSchemaRuleAlreadyExists")
+_TIMED_OUT = ("TransactionTimedOut", "LockClientStopped", "Terminated")
+
+
+class Query(NamedTuple):
+    name: str
+    text: str
+
+
+class Transaction:
+    def __init__(self, inner: neo4j.Transaction, database: "Database") -> None:
+        self._inner = inner
+        self._sent = database.sent
+        self.new_id = database.ids.take
+
+    def run(self, query: Query, /, **parameters: Any) -> Rows:
+        self._sent[query.name] += 1
+        return list(self._inner.run(query.text, parameters))
+
+
+class Database:
+    """Everything goes to the leader: a cache filled from a lagging replica would stay wrong."""
+
+    def __init__(self, settings: Settings, ids: IdSource) -> None:
+        assert settings.neo4j_url is not None
+        self.ids = ids
+        # How often this process has sent each query.
+        self.sent: Counter[str] = Counter()
+        self._name = settings.neo4j_database
+        self._driver = neo4j.GraphDatabase.driver(
+            settings.neo4j_url,
+            auth=(settings.neo4j_user, settings.neo4j_password.get_secret_value()),
+            connection_timeout=CONNECT_SECONDS,
+            connection_acquisition_timeout=CONNECT_SECONDS,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+        self._breaker = Breaker("neo4j", self._answers)
+
+    def close(self) -> None:
+        self._breaker.stop()
+        self._driver.close()
+
+    def run(self, query: Query, /, **parameters: Any) -> Rows:
+        """One statement in a transaction of its own. It must be safe to run twice."""
+
+        def attempt(session: neo4j.Session) -> Rows:
+            self.sent[query.name] += 1
+            return list(session.run(query.text, parameters))
+
+        return self._retrying(attempt, WRITE_SECONDS)
+
+    def columns(self, query: Query, /, **parameters: Any) -> list[Any]:
+        """Rows as tuples, from a query that returns one `collect()` per column. Values travel far faster than rows."""
+        return [row for columns in self.run(query, **parameters) for row in zip(*columns, strict=True)]
+
+    def write(self, work: Callable[[Transaction], T], seconds: float = WRITE_SECONDS) -> T:
+        """Run `work` in one transaction, from its start again after a deadlock or a taken id.
+
+        `work` takes its ids itself, so each attempt has fresh ones. A commit whose answer is lost is never repeated.
+        """
+
+        def attempt(session: neo4j.Session) -> T:
+            started = time.monotonic()
+            with session.begin_transaction(timeout=seconds) as inner:
+                result = work(Transaction(inner, self))
+                if time.monotonic() - started > seconds:
+                    raise _busy()
+                return result
+
+        return self._retrying(attempt, seconds)
+
+    def profile(self, query: Query, /, **parameters: Any) -> dict[str, Any]:
+        """Run a query and return its plan, with the rows and database hits of each step."""
+        with self._driver.session(database=self._name) as session:
+            return dict(session.run("PROFILE " + query.text, parameters).consume().profile or {})
+
+    def is_up(self) -> bool:
+        try:
+            self.run(_PING)
+        except (Unavailable, SetupError):
+            return False
+        return True
+
+    def _retrying(self, attempt: Callable[[neo4j.Session], T], seconds: float) -> T:
+        if self._breaker.open:
+            raise GraphUnavailable
+        started = time.monotonic()
+        tries = 0
+        while True:
+            tries += 1
+            try:
+                with self._driver.session(database=self._name) as session:
+                    return attempt(session)
+            except AuthError as error:
+                message = "Neo4j refused WRENFEED_NEO4J_USER and WRENFEED_NEO4J_PASSWORD."
+                raise SetupError("graph_credentials", message) from error
+            except (DriverError, DatabaseUnavailable) as error:
+                # A pooled connection to a server that has since restarted fails at once, and a new one works.
+                if tries == 1 and time.monotonic() - started < 0.5 and not isinstance(error, IncompleteCommit):
+                    continue
+                self._breaker.trip(error)
+                raise GraphUnavailable from error
+            except (TransientError, ClientError) as error:
+                if _code_has(error, _TIMED_OUT):
+                    raise _busy() from error
+                if not isinstance(error, TransientError | ConstraintError) and not _code_has(error, _LOST_A_RACE):
+                    raise
+                if time.monotonic() - started > seconds / 2:
+                    raise _busy() from error
+                time.sleep(random.uniform(0, min(0.002 * 2**tries, 0.2)))
+
+    def _answers(self) -> bool:
+        try:
+            with self._driver.session(database=self._name) as session:
+                session.run(_PING.text).consume()
+        except (DriverError, Neo4jError):
+            return False
+        return True
+
+
+_PING = Query("ping", "RETURN 1")
+
+
+def _code_has(error: Neo4jError, words: tuple[str, ...]) -> bool:
+    return any(word in (error.code or "") for word in words)
+
+
+def _busy() -> Unavailable:
+    return Unavailable("graph_busy", "Neo4j could not finish this in time, and nothing was changed. Try again.")

@@ -1,0 +1,148 @@
+"""The outbox: one node per event and consumer, written with the fact and deleted when the consumer is done.
+
+Id order is not commit order, so there is no cursor. An event is hidden from other workers until its `due` time, which
+serves both as its lease and as its back-off.
+"""
+
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from core.events import Event, ParkedEvent
+from core.paging import Bounds
+from graph.database import Database, Query, Transaction
+
+E = TypeVar("E", bound=Event)
+
+_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+
+ADD_EVENTS = "FOREACH (event IN $events | CREATE (e:Event) SET e = event)"
+_ADD = Query("outbox.add", ADD_EVENTS)
+
+_LOCK_DUE = Query(
+    "outbox.lock_due",
+    """
+    UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e._lock = true REMOVE e._lock
+    """,
+)
+
+_DUE = Query(
+    "outbox.due",
+    """
+    MATCH (e:Event) USING INDEX e:Event(consumer, id)
+    WHERE e.consumer = $consumer AND e.id > 0 AND e.due <= $now
+    WITH e ORDER BY e.consumer, e.id LIMIT $limit
+    RETURN collect(e.id)
+    """,
+)
+
+_LEASE = Query(
+    "outbox.lease",
+    """
+    UNWIND $ids AS id
+    MATCH (e:Event {consumer: $consumer, id: id}) WHERE e.due <= $now
+    SET e.due = $until
+    RETURN collect([e.id, e.payload, e.attempts])
+    """,
+)
+
+_FINISH = Query("outbox.finish", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) DELETE e")
+
+_RELEASE = Query("outbox.release", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e.due = 0")
+
+_POSTPONE = Query(
+    "outbox.postpone",
+    "MATCH (e:Event {consumer: $consumer, id: $id}) SET e.due = $due, e.attempts = $attempts",
+)
+
+_PARK = Query(
+    "outbox.park",
+    """
+    MATCH (e:Event {consumer: $consumer, id: $id})
+    REMOVE e:Event SET e:ParkedEvent, e.attempts = $attempts, e.error = $error
+    """,
+)
+
+_PARKED = Query(
+    "outbox.parked",
+    """
+    MATCH (e:ParkedEvent) WHERE e.id < $before
+    RETURN e {.id, .consumer, .kind, .attempts, .error} ORDER BY e.id DESC LIMIT $limit
+    """,
+)
+
+_RETRY = Query(
+    "outbox.retry",
+    """
+    MATCH (e:ParkedEvent {id: $id})
+    REMOVE e:ParkedEvent, e.error SET e:Event, e.attempts = 0, e.due = 0
+    RETURN count(e)
+    """,
+)
+
+_OLDEST = Query(
+    "outbox.oldest",
+    """
+    MATCH (e:Event) USING INDEX e:Event(consumer, id)
+    WHERE e.consumer = $consumer AND e.id > 0
+    RETURN e.id ORDER BY e.consumer, e.id LIMIT 1
+    """,
+)
+
+
+class Leased(NamedTuple):
+    id: int
+    payload: str
+    attempts: int
+
+    def event(self) -> Event:
+        return _decoder.decode(self.payload)
+
+
+def event_rows(event_id: int, event: Event) -> list[dict[str, Any]]:
+    """The parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
+    stored = {"id": event_id, "kind": type(event).__name__, "payload": msgspec.json.encode(event).decode()}
+    return [{**stored, "consumer": consumer, "due": 0, "attempts": 0} for consumer in event.consumers]
+
+
+def emit(tx: Transaction, event: E) -> E:
+    tx.run(_ADD, events=event_rows(tx.new_id(), event))
+    return event
+
+
+class Outbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def lease(self, consumer: str, limit: int, now: int, until: int) -> list[Leased]:
+        ids = self._db.run(_DUE, consumer=consumer, now=now, limit=limit)[0][0]
+        if not ids:
+            return []
+
+        def work(tx: Transaction) -> list[Leased]:
+            tx.run(_LOCK_DUE, consumer=consumer, ids=ids)
+            return [Leased(*row) for row in tx.run(_LEASE, consumer=consumer, ids=ids, now=now, until=until)[0][0]]
+
+        return self._db.write(work)
+
+    def finish(self, consumer: str, ids: list[int]) -> None:
+        self._db.run(_FINISH, consumer=consumer, ids=ids)
+
+    def release(self, consumer: str, ids: list[int]) -> None:
+        self._db.run(_RELEASE, consumer=consumer, ids=ids)
+
+    def postpone(self, consumer: str, event_id: int, attempts: int, due: int) -> None:
+        self._db.run(_POSTPONE, consumer=consumer, id=event_id, attempts=attempts, due=due)
+
+    def park(self, consumer: str, event_id: int, attempts: int, error: str) -> None:
+        self._db.run(_PARK, consumer=consumer, id=event_id, attempts=attempts, error=error)
+
+    def parked(self, bounds: Bounds, limit: int) -> list[ParkedEvent]:
+        return [ParkedEvent(**row[0]) for row in self._db.run(_PARKED, before=bounds.before, limit=limit)]
+
+    def retry(self, event_id: int) -> bool:
+        return bool(self._db.run(_RETRY, id=event_id)[0][0])
+
+    def oldest(self, consumer: str) -> int | None:
+        rows = self._db.run(_OLDEST, consumer=consumer)
+        return rows[0][0] if rows else None

@@ -1,0 +1,38 @@
+"""Between node properties and core types."""
+
+from typing import Any
+
+import msgspec
+
+from core.text import hashtag_key
+from core.tweets import NO_ENTITIES, Entities, Tweet
+from core.users import Account, Profile
+
+_entities = msgspec.json.Decoder(Entities)
+
+
+def to_account(properties: dict[str, Any]) -> Account:
+    return msgspec.convert(properties, Account)
+
+
+def to_profile(properties: dict[str, Any]) -> Profile:
+    return msgspec.convert(properties, Profile)
+
+
+def to_tweet(properties: dict[str, Any]) -> Tweet:
+    if "entities" in properties:
+        properties["entities"] = _entities.decode(properties["entities"])
+    return msgspec.convert(properties, Tweet)
+
+
+def from_tweet(tweet: Tweet) -> dict[str, Any]:
+    """A row for `graph.tweets.CREATE_TWEET`. Fields at their default are not stored."""
+    properties = msgspec.to_builtins(tweet)
+    properties.pop("entities", None)
+    if tweet.entities != NO_ENTITIES:
+        properties["entities"] = msgspec.json.encode(tweet.entities).decode()
+    return {
+        "properties": properties,
+        "tags": sorted({hashtag_key(span.text) for span in tweet.entities.hashtags}),
+        "mentioned": sorted({mention.user_id for mention in tweet.entities.mentions}),
+    }

@@ -1,0 +1,36 @@
+"""Every subject of the graph, on one connection pool."""
+
+from core.ids import IdSource
+from core.settings import Settings
+from graph.audiences import Audiences
+from graph.bulk import Bulk
+from graph.credentials import Credentials
+from graph.database import Database
+from graph.favorites import Favorites
+from graph.follows import Follows
+from graph.instance import Instance
+from graph.leases import Leases
+from graph.outbox import Outbox
+from graph.purge import Purge
+from graph.ties import TiesReader
+from graph.timelines import Timelines
+from graph.tweets import Tweets
+from graph.users import Users
+
+
+class Graph:
+    def __init__(self, settings: Settings, ids: IdSource) -> None:
+        self.db = db = Database(settings, ids)
+        self.audiences = Audiences(db)
+        self.bulk = Bulk(db)
+        self.credentials = Credentials(db)
+        self.favorites = Favorites(db)
+        self.follows = Follows(db)
+        self.instance = Instance(db)
+        self.leases = Leases(db)
+        self.outbox = Outbox(db)
+        self.purge = Purge(db)
+        self.ties = TiesReader(db)
+        self.timelines = Timelines(db)
+        self.tweets = Tweets(db)
+        self.users = Users(db)

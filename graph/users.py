@@ -1,0 +1,85 @@
+"""Accounts and profiles."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from core.errors import Conflict, no_such_user
+from core.events import Changed
+from core.users import Account, Origin, Profile, Role, handle_of
+from graph.database import Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import emit
+from graph.records import to_account, to_profile
+
+_BY_ID = Query("users.by_id", "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(properties(u))")
+
+_IDS_BY_HANDLE = Query(
+    "users.ids_by_handle",
+    "UNWIND $handles AS handle MATCH (u:User {handle: handle}) RETURN collect([handle, u.id])",
+)
+
+_CREATE = Query("users.create", "UNWIND $users AS user CREATE (u:User) SET u = user")
+
+_UPDATE = Query(
+    "users.update",
+    "MATCH (u:User {id: $id}) SET u += $changes, u.version = u.version + 1 RETURN properties(u)",
+)
+
+
+def new_user(user_id: int, username: str, origin: Origin, **more: object) -> dict[str, Any]:
+    names = {"id": user_id, "username": username, "handle": handle_of(username), "origin": origin}
+    numbers = dict.fromkeys(("version", "ties_version", "followers_count", "following_count", "tweets_count"), 0)
+    return {**names, **numbers, **{name: value for name, value in more.items() if value is not None}}
+
+
+def create_users(tx: Transaction, users: list[dict[str, Any]]) -> None:
+    tx.run(_CREATE, users=users)
+
+
+def create_user(tx: Transaction, username: str, origin: Origin, **more: object) -> Profile:
+    # Of two who ask for a name at once, the constraint fails one, whose next attempt ends here.
+    if tx.run(_IDS_BY_HANDLE, handles=[handle_of(username)])[0][0]:
+        raise Conflict("username_taken", f"The username {username} is taken.")
+    user = new_user(tx.new_id(), username, origin, **more)
+    create_users(tx, [user])
+    return to_profile(user)
+
+
+def update_user(tx: Transaction, user_id: int, changes: Mapping[str, object]) -> tuple[Profile, Changed]:
+    """The user must be locked."""
+    rows = tx.run(_UPDATE, id=user_id, changes=dict(changes))
+    if not rows:
+        raise no_such_user()
+    return to_profile(rows[0][0]), emit(tx, Changed(accounts=(to_account(rows[0][0]),)))
+
+
+class Users:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def accounts(self, ids: Collection[int]) -> dict[int, Account]:
+        return {row["id"]: to_account(row) for row in self._db.run(_BY_ID, ids=list(ids))[0][0]}
+
+    def profiles(self, ids: Collection[int]) -> dict[int, Profile]:
+        return {row["id"]: to_profile(row) for row in self._db.run(_BY_ID, ids=list(ids))[0][0]}
+
+    def ids_by_handle(self, handles: Collection[str]) -> dict[str, int]:
+        return dict(self._db.run(_IDS_BY_HANDLE, handles=list(handles))[0][0])
+
+    def create(self, username: str, origin: Origin, **more: object) -> Profile:
+        return self._db.write(lambda tx: create_user(tx, username, origin, **more))
+
+    def update(self, user_id: int, changes: Mapping[str, object]) -> tuple[Profile, Changed]:
+        def work(tx: Transaction) -> tuple[Profile, Changed]:
+            lock(tx, users=[user_id])
+            return update_user(tx, user_id, changes)
+
+        return self._db.write(work)
+
+    def set_role(self, user_id: int, role: Role, held: bool) -> Changed:
+        def work(tx: Transaction) -> Changed:
+            lock(tx, users=[user_id])
+            roles = {role for user in tx.run(_BY_ID, ids=[user_id])[0][0] for role in to_account(user).roles}
+            return update_user(tx, user_id, {"roles": sorted(roles | {role} if held else roles - {role})})[1]
+
+        return self._db.write(work)

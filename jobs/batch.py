@@ -1,0 +1,62 @@
+"""Runs batch jobs, each on one worker at a time, and records how each last went."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from core.clock import Clock
+from core.errors import Conflict, NotFound
+from graph.instance import JobRun
+from graph.store import Graph
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    name: str
+    summary: str
+    every: int
+    # Takes the time as of which it runs, and says in a few words what it did.
+    run: Callable[[int], str]
+
+
+class BatchRunner:
+    def __init__(self, graph: Graph, clock: Clock, jobs: Sequence[BatchJob]) -> None:
+        self._graph = graph
+        self._clock = clock
+        self.jobs = {job.name: job for job in jobs}
+
+    def run(self, name: str, at: int | None = None) -> JobRun:
+        if name not in self.jobs:
+            raise NotFound("job_not_found", f"No job is named {name!r}. There are: {', '.join(self.jobs)}.")
+        with self._graph.leases.attempt(f"job:{name}") as held:
+            if not held:
+                raise Conflict("job_running", f"The job {name} is running already. Try again when it has ended.")
+            return self._record(self.jobs[name], self._clock() if at is None else at)
+
+    def run_if_due(self, name: str) -> JobRun | None:
+        """The schedule is in the graph, so it holds across workers and restarts."""
+        if self._is_due(name):
+            with self._graph.leases.attempt(f"job:{name}") as held:
+                # Another worker may have run it between the two looks.
+                if held and self._is_due(name):
+                    return self._record(self.jobs[name], self._clock())
+        return None
+
+    def _is_due(self, name: str) -> bool:
+        last = self._graph.instance.job_runs().get(name)
+        return last is None or last.started + self.jobs[name].every <= self._clock()
+
+    def _record(self, job: BatchJob, at: int) -> JobRun:
+        started, began = self._clock(), time.monotonic()
+
+        def record(**outcome: str) -> JobRun:
+            run = JobRun(job.name, started, round(1000 * (time.monotonic() - began)), **outcome)
+            self._graph.instance.record_run(run)
+            return run
+
+        try:
+            result = job.run(at)
+        except Exception as error:
+            record(error=repr(error)[:1000])
+            raise
+        return record(result=result)

@@ -1,0 +1,73 @@
+"""Feeds the outbox to its consumers, each at its own pace. An event can come twice, so they must be safe to replay."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.clock import SECOND, Clock
+from core.errors import Unavailable
+from graph.outbox import Leased
+from graph.store import Graph
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Consumer:
+    name: str
+    handle: Callable[[list[Any]], object]
+    # Milliseconds between looks at an empty outbox, and until the events of a dead worker are taken over.
+    every: int
+    lease: int = 30 * SECOND
+    batch: int = 500
+
+
+class OutboxRunner:
+    def __init__(self, graph: Graph, clock: Clock, consumers: Sequence[Consumer]) -> None:
+        self._outbox = graph.outbox
+        self._clock = clock
+        self.consumers = {consumer.name: consumer for consumer in consumers}
+
+    def step(self, name: str) -> int:
+        """Handle one batch, and return its size. A store's outage is not held against the events."""
+        consumer, now = self.consumers[name], self._clock()
+        leased = self._outbox.lease(name, consumer.batch, now, now + consumer.lease)
+        if leased:
+            try:
+                self._handle(consumer, leased)
+            except Unavailable:
+                self._outbox.release(name, [event.id for event in leased])
+                raise
+        return len(leased)
+
+    def drain(self) -> None:
+        """Run every consumer until nothing is due."""
+        while sum(self.step(name) for name in self.consumers):
+            pass
+
+    def _handle(self, consumer: Consumer, leased: list[Leased]) -> None:
+        try:
+            consumer.handle([event.event() for event in leased])
+        except Unavailable:
+            raise
+        except Exception as error:
+            if len(leased) == 1:
+                self._fail(consumer, leased[0], error)
+            else:
+                # Halving finds the event at fault, and lets the others through.
+                self._handle(consumer, leased[: len(leased) // 2])
+                self._handle(consumer, leased[len(leased) // 2 :])
+        else:
+            self._outbox.finish(consumer.name, [event.id for event in leased])
+
+    def _fail(self, consumer: Consumer, event: Leased, error: Exception) -> None:
+        attempts = event.attempts + 1
+        fields = {"consumer": consumer.name, "event": str(event.id), "attempts": attempts}
+        log.error("event failed", exc_info=error, extra={"fields": fields})
+        if attempts < MAX_ATTEMPTS:
+            self._outbox.postpone(consumer.name, event.id, attempts, self._clock() + 2**attempts * SECOND)
+        else:
+            self._outbox.park(consumer.name, event.id, attempts, repr(error)[:1000])

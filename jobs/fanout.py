@@ -1,0 +1,58 @@
+"""Hybrid fan-out: a tweet is pushed to the lists of its author's followers, unless there are too many of them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from cache.store import Cache
+from cache.timelines import pack_entries
+from core.events import Posted
+from core.policy import Policy
+from graph.audiences import Audience
+from graph.store import Graph
+
+
+class FanOut:
+    def __init__(
+        self,
+        graph: Graph,
+        cache: Cache,
+        policy: Callable[[], Policy],
+        warm: Callable[[Sequence[int], Sequence[int]], None],
+    ) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._policy = policy
+        self._warm = warm
+
+    def __call__(self, posts: list[Posted]) -> None:
+        policy = self._policy()
+        entries = sorted((post.tweet_id, post.author_id) for post in posts)
+        packed: dict[int, bytes] = defaultdict(bytes)
+        for entry in entries:
+            packed[entry[1]] += pack_entries([entry])
+
+        self._warm([tweet_id for tweet_id, _ in entries], list(packed))
+        self._cache.push_own(entries, policy)
+
+        pushed = []
+        for audience in self._graph.audiences.of(packed):
+            if audience.merged is None and audience.size <= policy.celebrity_followers:
+                pushed.append(audience)
+            elif audience.merged != "merged":
+                self._merge_from_now_on(audience)
+        for chunk in self._graph.audiences.followers(pushed):
+            deliveries: dict[int, bytes] = defaultdict(bytes)
+            for author_id, followers in chunk:
+                for follower in followers:
+                    deliveries[follower] += packed[author_id]
+            self._cache.send(self._cache.homes.push(deliveries, policy))
+
+    def _merge_from_now_on(self, audience: Audience) -> None:
+        """A list that is built after the first step names the author as merged, and every older one is dropped.
+
+        There is no way back, so an author who hovers at the threshold loses and repeats nothing.
+        """
+        self._graph.audiences.set_merged(audience.author_id, "merging")
+        for chunk in self._graph.audiences.followers(self._graph.audiences.of([audience.author_id])):
+            self._cache.send(self._cache.homes.forget(follower for _, followers in chunk for follower in followers))
+        self._graph.audiences.set_merged(audience.author_id, "merged")

@@ -1,0 +1,20 @@
+"""Brings the cache into line with an import. What a batch outdated is dropped, and the next read pulls it again."""
+
+from cache.store import Cache
+from core.events import Imported
+from graph.store import Graph
+
+
+def forget_imported(graph: Graph, cache: Cache, batches: list[Imported]) -> None:
+    authors = {id_ for batch in batches for id_ in batch.authors}
+    viewers = {id_ for batch in batches for id_ in batch.viewers}
+    cache.send(
+        cache.tweets.forget({id_ for batch in batches for id_ in batch.changed_tweets})
+        + cache.accounts.forget({id_ for batch in batches for id_ in batch.accounts})
+        + cache.ties.forget(viewers)
+        + cache.authors.forget(authors)
+        + cache.homes.forget(viewers | authors)
+    )
+    audiences = [audience for audience in graph.audiences.of(authors) if audience.merged != "merged"]
+    for chunk in graph.audiences.followers(audiences):
+        cache.send(cache.homes.forget({follower for _, followers in chunk for follower in followers}))

@@ -1,0 +1,52 @@
+"""The worker process: one thread for each consumer and job, so that none waits for another."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from core.clock import SECOND
+from core.errors import Unavailable
+from jobs.batch import BatchRunner
+from jobs.consumer import OutboxRunner
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, outbox: OutboxRunner, batch: BatchRunner, publish_horizon: Callable[[], object]) -> None:
+        self.outbox = outbox
+        self.batch = batch
+        self._publish_horizon = publish_horizon
+
+    def run(self, stop: threading.Event) -> None:
+        def consume(name: str) -> None:
+            while self.outbox.step(name) and not stop.is_set():
+                pass
+
+        tasks: list[tuple[Callable[[], object], int]] = [(self._publish_horizon, SECOND)]
+        tasks += [(partial(consume, name), consumer.every) for name, consumer in self.outbox.consumers.items()]
+        tasks += [(partial(self.batch.run_if_due, name), 5 * SECOND) for name in self.batch.jobs]
+
+        scheduler = BackgroundScheduler(
+            executors={"default": ThreadPoolExecutor(len(tasks))},
+            job_defaults={"coalesce": True, "max_instances": 1, "misfire_grace_time": None},
+            timezone=UTC,
+        )
+        for task, every in tasks:
+            scheduler.add_job(_tick, "interval", [task], seconds=every / SECOND, next_run_time=datetime.now(UTC))
+        scheduler.start()
+        log.info("worker started")
+        stop.wait()
+        scheduler.shutdown()
+
+
+def _tick(task: Callable[[], object]) -> None:
+    # The store's breaker has logged its loss, and the next tick tries again.
+    with suppress(Unavailable):
+        task()

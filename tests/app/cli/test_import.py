@@ -1,0 +1,105 @@
+import gzip
+
+import pytest
+
+from app.cli.importing import SOME_ROWS_REFUSED
+
+TWEETS = "author,created_at,text,id\nann,2024-03-19T14:30:00Z,first @bob #tag,1\nann,2024-03-19T14:30:00Z,second,2\n"
+
+
+@pytest.fixture
+def load(site, tmp_path):
+    def run(kind, content, *flags, expect=0):
+        path = tmp_path / "file.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return site.cli("import", kind, path, *flags, expect=expect)
+
+    return run
+
+
+def test_a_follows_file_as_people_save_it(site, load):
+    content = "\ufefffollower,followee\r\n@Ann,bob\r\nann,bob\r\n\r\nnot a name,bob\r\n"
+    first = load("follows", content, expect=SOME_ROWS_REFUSED)
+    assert [line[:7] for line in first.stderr.splitlines()] == ["line 5:"]
+    assert "1 follows loaded, 1 already there, 1 refused. 2 users created" in first.stdout
+    site.drain()
+    stored = site.cypher("MATCH (n) RETURN properties(n), [(n)-[r]->() | properties(r)]")
+
+    assert "0 follows loaded" in load("follows", content, expect=SOME_ROWS_REFUSED).stdout
+
+    assert site.cypher("MATCH (n) RETURN properties(n), [(n)-[r]->() | properties(r)]") == stored
+    ann = site.as_user("ann")
+    assert (ann.profile()["following_count"], ann.get("/v1/users/@bob")["followers_count"]) == (1, 1)
+    assert ann.usernames("/v1/users/@bob/followers") == ["Ann"]
+
+
+def test_warm_timelines_and_counters_agree_with_each_import(site, load, ann, bob):
+    def seen():
+        site.drain()
+        return [(t["text"], t["favorites_count"], t["favorited"]) for t in bob.items("/v1/timelines/home")]
+
+    ann.tweet("live")
+    assert seen() == []
+    load("follows", "follower,followee\nbob,ann\n")
+    assert seen() == [("live", 0, False)]
+    assert bob.texts("/v1/users/@ann/tweets") == ["live"]
+    load("tweets", gzip.compress(TWEETS.encode()))
+    assert seen() == [("live", 0, False), ("second", 0, False), ("first @bob #tag", 0, False)]
+    load("favorites", "user,tweet\nbob,2\ncat,2\nbob,2\n")
+    assert seen()[1] == ("second", 2, True)
+    load("users", "username,display_name\nANN,Ann L.\n")
+    site.drain()
+
+    oldest = bob.items("/v1/users/@ann/tweets")[-1]
+    assert (oldest["created_at"], oldest["author"]["display_name"]) == ("2024-03-19T14:30:00.000Z", "Ann L.")
+    assert oldest["mentions"][0]["user_id"] == bob.id
+    assert ann.profile()["tweets_count"] == 3
+
+
+def test_importing_again_does_not_revive_a_deleted_tweet(site, load, ann):
+    load("tweets", TWEETS)
+    ann.delete(f"/v1/tweets/{ann.items('/v1/users/@ann/tweets')[0]['id']}")
+    site.run_job("purge")
+    assert "0 tweets loaded, 2 already there" in load("tweets", TWEETS).stdout
+    assert "has been deleted" in load("favorites", "user,tweet\nbob,2\n", expect=SOME_ROWS_REFUSED).stderr
+    assert ann.profile()["tweets_count"] == 1
+
+
+def test_tweets_of_one_instant_in_several_files_all_load(load, ann):
+    for name in "abc":
+        load("tweets", "author,created_at,text\n" + "".join(f"ann,2024-03-19,{name}{n}\n" for n in range(5)))
+    assert len({tweet["id"] for tweet in ann.items("/v1/users/@ann/tweets")}) == 15
+
+
+def test_rows_that_contradict_the_store_are_reported_by_line(site, load):
+    load("tweets", TWEETS)
+    load("users", "username,external_id\nann,e1\n")
+    for kind, content, cause in [
+        ("tweets", "author,created_at,text,id\nann,2024-01-01,other,1\n", "already that of another tweet"),
+        ("favorites", "user,tweet\nTotal,77\n", "Import the tweets first"),
+        ("users", "username,external_id\nbob,e1\n", "belongs to @ann"),
+        ("users", "username,external_id\nann,e2\n", "already has the external_id"),
+    ]:
+        reported = load(kind, content, expect=SOME_ROWS_REFUSED).stderr
+        assert reported.startswith("line 2:")
+        assert cause in reported
+    assert site.count("(:User)") == 1
+
+
+def test_an_account_that_registered_itself_needs_the_flag(site, load):
+    session = site.anonymous.post("/v1/accounts", {"username": "ann", "password": "correct horse"})
+    ann = site.client(session["token"])
+    for kind, content in (("tweets", TWEETS), ("follows", "follower,followee\nbob,ann\n")):
+        assert "--include-registered" in load(kind, content, expect=SOME_ROWS_REFUSED).stderr
+    assert ann.profile() == session["user"]
+    load("tweets", TWEETS, "--include-registered")
+    assert ann.profile()["tweets_count"] == 2
+
+
+def test_the_rows_before_a_break_in_the_file_are_kept(site, load, monkeypatch):
+    monkeypatch.setattr("app.importing.load.BATCH", 1000)
+    content = gzip.compress(("follower,followee\n" + "".join(f"u{n},star\n" for n in range(9000))).encode())
+    assert "Import the file again" in load("follows", content[:-2000], expect=1).stderr
+    assert 0 < site.count("()-[:FOLLOWS]->()") < 9000
+    load("follows", content)
+    assert site.as_user("star").profile()["followers_count"] == 9000

@@ -1,0 +1,52 @@
+"""The whole of `wrenfeed up --demo`, on all three real servers."""
+
+import os
+import signal
+
+import psutil
+import requests
+
+from app.local.ports import free_ports
+from core.settings import Settings
+
+
+def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, launch, read_until, eventually, alive):
+    home, port = tmp_path / "home", next(free_ports(reserved=0))
+    settings = {"home": home, "programs": Settings().programs, "port": port, "api_workers": 1}
+
+    def up():
+        return launch("-m", "app", "up", "--demo", **settings)
+
+    def is_ready():
+        try:
+            return requests.get(f"http://127.0.0.1:{port}/readyz", timeout=5).ok
+        except requests.ConnectionError:
+            return False
+
+    first = up()
+    assert f"http://127.0.0.1:{port}/docs" in read_until(first, "curl")
+    assert is_ready()
+
+    refused = up()
+    assert "already running" in refused.communicate(timeout=60)[0]
+    assert refused.returncode == 1
+
+    (api,) = [child for child in psutil.Process(first.pid).children() if child.cmdline()[-1] == "serve"]
+    os.kill(api.pid, signal.SIGKILL)
+    read_until(first, "API ended (signal 9)")
+    eventually(is_ready)
+
+    orphans = psutil.Process(first.pid).children(recursive=True)
+    first.kill()
+    first.wait()
+
+    second = up()
+    read_until(second, "Wrenfeed is running")
+    assert is_ready()
+    assert not [orphan for orphan in orphans if alive(orphan.pid)]
+
+    children = psutil.Process(second.pid).children(recursive=True)
+    second.send_signal(signal.SIGINT)
+    assert second.wait(90) == 0
+    assert not [child for child in children if alive(child.pid)]
+    assert not (home / "addresses.json").exists()

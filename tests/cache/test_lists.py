@@ -1,0 +1,40 @@
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from redis.crc import key_slot
+
+from cache.keys import by_bucket, key_for
+from cache.timelines import pack_entries
+from core.ids import MAX_ID
+from core.paging import Bounds
+from core.policy import Policy
+
+# Neighbours on both sides of 2^32 and of what a float can hold, with zero and high bytes in them.
+ids = st.builds(int.__add__, st.sampled_from([1, 2**32 - 8, 2**53 - 8, 2**62 + 248]), st.integers(0, 16))
+
+
+@settings(
+    derandomize=True, max_examples=200, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(
+    pulled=st.sets(ids), pushed=st.lists(ids), capacity=st.integers(1, 45), limit=st.integers(1, 10),
+    bounds=st.builds(Bounds, ids | st.just(0), ids | st.just(MAX_ID), st.booleans()),
+)  # fmt: skip
+def test_a_list_is_sorted_and_complete_above_its_floor(site, pulled, pushed, capacity, limit, bounds):
+    homes, policy = site.cache.homes, Policy(timeline_length=capacity)
+    site.flush()
+    entries = [(id_, 7) for id_ in sorted(pulled, reverse=True)]
+    site.cache.send([homes.fill(1, homes.lease([1])[1], entries[: capacity + 1], [42], policy)])
+    site.cache.send(homes.push({1: pack_entries((id_, 7) for id_ in pushed)}, policy))
+
+    (part,) = homes.read([1], bounds, limit, 60)
+
+    held = sorted((id_ for id_ in pulled | set(pushed) if id_ > part.floor), reverse=True)
+    within = [(id_, 7) for id_ in held if bounds.after < id_ < bounds.before]
+    assert part.entries == (within[-limit:] if bounds.upward else within[:limit])
+    assert min(capacity, len(pulled | set(pushed))) <= len(held) <= capacity * 1.05
+    assert part.merged == [42]
+
+
+def test_the_keys_of_one_script_call_share_a_cluster_slot():
+    for owners in by_bucket(range(2**60, 2**60 + 5000)):
+        assert len({key_slot(b"wf1.run:" + key_for(kind, id_)) for id_ in owners for kind in (b"home", b"ties")}) == 1

@@ -1,0 +1,96 @@
+"""These have a Valkey of their own, which they stop and start."""
+
+import time
+
+import pytest
+
+from app.local.stores import LocalStores
+from core.errors import CacheUnavailable
+
+
+@pytest.fixture
+def own(site, tmp_path):
+    stores = LocalStores(site.settings.model_copy(update={"home": tmp_path, "valkey_url": None}))
+    with stores, site.with_settings(valkey_url=stores.settings.valkey_url) as own:
+        own.server = stores.servers["valkey"]
+        yield own
+
+
+def restart(own):
+    own.server.start()
+    own.server.wait_ready()
+    deadline = time.monotonic() + 30
+    while not own.cache.valkey.is_up():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_an_old_snapshot_hides_nothing_and_revives_nothing(own):
+    ann, bob, cat = map(own.user, ("ann", "bob", "cat"))
+    bob.follow(ann, cat)
+    doomed = ann.tweet("deleted")
+    cat.tweet("unfollowed")
+    own.drain()
+    assert len(bob.home()) == 2
+    own.valkey.save()
+
+    ann.delete(f"/v1/tweets/{doomed}")
+    ann.tweet("new")
+    bob.unfollow(cat)
+    cat.delete("/v1/tokens/current")
+    own.drain()
+    own.server.kill()
+    restart(own)
+
+    assert own.keys("home"), "the snapshot was loaded"
+    assert bob.home() == ["new"]
+    cat.get("/v1/me", expect=401)
+
+
+def test_without_valkey_everything_works_from_the_graph_and_delivery_waits(own):
+    ann, bob = own.user("ann"), own.user("bob")
+    bob.home()
+    own.server.kill()
+
+    bob.follow(ann)
+    bob.favorite(ann.tweet("hello"))
+    assert [(tweet["text"], tweet["favorited"]) for tweet in bob.items("/v1/timelines/home")] == [("hello", True)]
+    assert own.anonymous.get("/readyz")["status"] == "degraded"
+    with pytest.raises(CacheUnavailable):
+        own.drain()
+
+    restart(own)
+    own.drain()
+    assert own.count("(:Event)") == 0
+    assert bob.home() == ["hello"]
+
+
+def test_the_worker_repairs_writes_that_valkey_missed(site, ann, bob, cat):
+    bob.follow(ann, cat)
+    doomed = ann.tweet("deleted")
+    cat.tweet("unfollowed")
+    site.drain()
+    bob.home()
+    with site.with_settings(valkey_url="redis://127.0.0.1:1") as cut_off:
+        ann.on(cut_off).delete(f"/v1/tweets/{doomed}")
+        bob.on(cut_off).unfollow(cat)
+        cat.on(cut_off).delete("/v1/tokens/current")
+    assert len(bob.home()) == 2
+
+    site.drain()
+
+    assert bob.home() == []
+    cat.get("/v1/me", expect=401)
+
+
+def test_without_neo4j_a_cached_home_is_served_and_the_rest_is_a_503(site, ann, bob):
+    site.configure(timeline_length=3)
+    bob.follow(ann)
+    texts = ann.tweet_many(5)
+    site.drain()
+    bob.home()
+    with site.with_settings(neo4j_url="bolt://127.0.0.1:1") as cut_off:
+        reader = bob.on(cut_off)
+        assert [tweet["text"] for tweet in reader.get("/v1/timelines/home?count=3")["items"]] == texts[:3]
+        assert reader.request("GET", "/v1/timelines/home?count=4", expect=503).headers["Retry-After"]
+        assert reader.post("/v1/tweets", {"text": "hi"}, expect=503)["reason"] == "graph_unavailable"

@@ -1,0 +1,61 @@
+"""One set of real servers serves the whole run, and is emptied before each test.
+
+They are started here, unless WRENFEED_TEST_HOME names the folder of a running `python -m tests.support.servers`.
+"""
+
+import fcntl
+import os
+from pathlib import Path
+
+import pytest
+
+from app.local.addresses import with_local_addresses
+from app.local.stores import LocalStores
+from core.settings import Settings
+from tests.support.servers import settings_for
+from tests.support.site import Site
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings_only():
+    """The tests empty their stores, so they must never pick up the address of anyone's real ones."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("WRENFEED_") and name != "WRENFEED_PROGRAMS" and not name.startswith("WRENFEED_TEST_"):
+                patch.delenv(name)
+        patch.setitem(Settings.model_config, "env_file", None)
+        yield
+
+
+@pytest.fixture(scope="session")
+def settings(tmp_path_factory):
+    if home := os.environ.get("WRENFEED_TEST_HOME"):
+        yield with_local_addresses(settings_for(Path(home)))
+    else:
+        with LocalStores(settings_for(tmp_path_factory.mktemp("stores"))) as stores:
+            yield stores.settings
+
+
+@pytest.fixture
+def site(settings):
+    # Runs that share their servers take turns, test by test.
+    with (settings.home / "tests.lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        with Site(settings) as site:
+            site.empty()
+            yield site
+
+
+@pytest.fixture
+def ann(site):
+    return site.user("ann")
+
+
+@pytest.fixture
+def bob(site):
+    return site.user("bob")
+
+
+@pytest.fixture
+def cat(site):
+    return site.user("cat")

@@ -1,0 +1,119 @@
+"""The whole product in the test's process, on real stores. Its clock stands still, and its worker runs when told to."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from threading import Barrier
+
+import redis
+from click.testing import CliRunner
+
+from app.api.application import create_app
+from app.background import build_worker
+from app.cli.main import main
+from app.wiring import Wrenfeed
+from core.clock import system_clock
+from graph.database import Query
+from migrations.runner import LATEST, migrate
+from tests.support.client import Client
+
+
+class Site:
+    def __init__(self, settings, now=None):
+        self.settings = settings
+        self.now = now or system_clock()
+        self.wrenfeed = Wrenfeed(settings, clock=lambda: self.now)
+        self.graph, self.cache = self.wrenfeed.graph, self.wrenfeed.cache
+        self.worker = build_worker(self.wrenfeed)
+        self.app = create_app(self.wrenfeed)
+        self.valkey = redis.Redis.from_url(settings.valkey_url)
+        self.anonymous = Client(self.app)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.wrenfeed.close()
+        self.valkey.close()
+
+    def with_settings(self, **changes):
+        """Another process on the same stores. `client.on(other)` sends a user's requests there."""
+        return Site(self.settings.model_copy(update=changes), self.now)
+
+    def empty(self):
+        if self.graph.instance.get("schema_version") != LATEST:
+            self.cypher("MATCH (i:Instance) DELETE i")
+            migrate(self.graph)
+        self.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
+        self.graph.instance.put(schema_version=LATEST)
+        self.flush()
+
+    def user(self, username, *roles):
+        profile = self.wrenfeed.accounts.create(username, None)
+        for role in roles:
+            self.wrenfeed.accounts.set_role(profile.id, role, True)
+        return Client(self.app, self.wrenfeed.access.issue_token(profile.id), id=str(profile.id), username=username)
+
+    def client(self, token, headers=None):
+        return Client(self.app, token, headers)
+
+    def key(self, *scopes, acting_as=None):
+        key = self.wrenfeed.access.create_key(f"key {len(self.graph.credentials.server_keys())}", scopes)
+        return self.client(key, {"Wrenfeed-User": acting_as} if acting_as else None)
+
+    def as_user(self, username):
+        return self.key("users", acting_as=f"@{username}")
+
+    def configure(self, **changes):
+        self.wrenfeed.policy.change(changes)
+
+    def advance(self, ms):
+        self.now += ms
+
+    def drain(self):
+        self.worker.outbox.drain()
+        self.wrenfeed.horizon.publish()
+
+    def run_job(self, name, at=None):
+        return self.worker.batch.run(name, at)
+
+    def flush(self):
+        self.valkey.flushall()
+
+    def cypher(self, text, **parameters):
+        return [tuple(row) for row in self.graph.db.run(Query("test", text), **parameters)]
+
+    def count(self, pattern):
+        return self.cypher(f"MATCH {pattern} RETURN count(*)")[0][0]
+
+    def keys(self, kind):
+        return self.valkey.keys(f"wf*:{kind}{{*")
+
+    @contextmanager
+    def queries(self):
+        """The names of the queries that Neo4j got during the block, once it has ended."""
+        before, names = self.graph.db.sent.copy(), []
+        yield names
+        names += (self.graph.db.sent - before).elements()
+
+    def save_outbox(self):
+        """Returns a function that puts today's events back, as if their consumers had died before finishing."""
+        events = [row[0] for row in self.cypher("MATCH (e:Event) RETURN properties(e)")]
+        return lambda: self.cypher("UNWIND $events AS event CREATE (e:Event) SET e = event", events=events)
+
+    def cli(self, *arguments, input=None, expect=0):
+        result = CliRunner().invoke(
+            main, [str(argument) for argument in arguments], input, {"WRENFEED_HOME": str(self.settings.home)}, False
+        )
+        assert result.exit_code == expect, result.output
+        return result
+
+
+def at_once(actions):
+    barrier = Barrier(len(actions))
+
+    def run(action):
+        barrier.wait()
+        return action()
+
+    with ThreadPoolExecutor(len(actions)) as pool:
+        return list(pool.map(run, actions))
