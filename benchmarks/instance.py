@@ -40,7 +40,7 @@ class Instance(NamedTuple):
 def own_settings(home: Path) -> Settings:
     """A benchmark writes and flushes, so it never takes the address of anyone's real store."""
     port = next(free_ports(reserved=0))
-    return Settings(_env_file=None, home=home, port=port, neo4j_url=None, valkey_url=None, search_url=None)
+    return Settings(home=home, port=port, neo4j_url=None, valkey_url=None, search_url=None)
 
 
 @contextmanager

@@ -30,7 +30,8 @@ def bare_follows_rate(home: Path, path: Path) -> float:
         say("Timing the bare Cypher")
         graph = wrenfeed.graph
         migrate(graph)
-        names, ids = list(dict.fromkeys(name for pair in pairs for name in pair)), {}
+        names = list(dict.fromkeys(name for pair in pairs for name in pair))
+        ids: dict[str, int] = {}
         for start in range(0, len(names), BARE_BATCH):
             known, _ = graph.bulk.ensure_users({name: name for name in names[start : start + BARE_BATCH]})
             ids |= {name: user.id for name, user in known.items()}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from cache.keys import key_for
 from cache.shelf import Shelf
@@ -13,7 +12,7 @@ from cache.valkey import Call, Valkey
 from core.errors import CacheUnavailable
 from core.events import Changed
 from core.paging import Entry
-from core.policy import Policy
+from core.policy import Policy, StoredPolicy
 from core.tweets import Tweet
 from core.users import Account, ServerKey
 
@@ -33,7 +32,7 @@ class Cache:
             valkey, bool, lambda token: key_for(b"token", token[0]) + b":" + token[1].encode()
         )
         self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, lambda digest: b"key:" + digest.encode())
-        self.policy: Shelf[str, dict[str, Any]] = Shelf(valkey, dict, str.encode)
+        self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, str.encode)
         self.ties = TiesCache(valkey)
         self.homes = Lists(valkey, HOME)
         self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)
@@ -53,7 +52,8 @@ class Cache:
             calls += map(self.ties.apply, change.ties)
             calls += self.tokens.forget(change.revoked_tokens)
             calls += self.keys.forget(change.revoked_keys)
-            calls += self.policy.forget([POLICY] if change.policy else [])
+            if change.policy:
+                calls.append(self.policy.advance(POLICY, change.policy))
         self.send(calls)
 
     def follow_commit(self, change: Changed) -> None:

@@ -53,7 +53,7 @@ class TiesCache:
         for prefix, changes in ((b"u", change.relations), (b"t", change.marks)):
             for bits in changes:
                 arguments += b"%b%d" % (prefix, bits.id), bits.on, bits.off
-        return _APPLY.call([key_for(_KIND, change.user_id), key_for(HOME, change.user_id)], arguments)
+        return _APPLY.call([key_for(kind, change.user_id) for kind in (_KIND, HOME, b"reshaped")], arguments)
 
     def forget(self, viewers: Iterable[int]) -> list[Call[object]]:
         return [Call((b"DEL",), [key_for(_KIND, id_) for id_ in ids], (), as_is) for ids in by_bucket(viewers)]

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from core.policy import StoredPolicy
 from core.ties import TiesChange
 from core.tweets import Tweet
 from core.users import Account
@@ -32,7 +33,7 @@ class Changed(_Event, frozen=True):
     ties: tuple[TiesChange, ...] = ()
     revoked_tokens: tuple[tuple[int, str], ...] = ()
     revoked_keys: tuple[str, ...] = ()
-    policy: bool = False
+    policy: StoredPolicy | None = None
 
 
 class Imported(_Event, frozen=True):

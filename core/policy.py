@@ -1,5 +1,8 @@
 """The settings that an admin can change while Wrenfeed runs."""
 
+from typing import Any
+
+from msgspec import Struct
 from pydantic import BaseModel, Field
 
 
@@ -17,3 +20,10 @@ class Policy(BaseModel):
     @property
     def idle_seconds(self) -> int:
         return self.inactive_days * 86_400
+
+
+class StoredPolicy(Struct, frozen=True):
+    """Only the values that an admin has set."""
+
+    values: dict[str, Any] = {}
+    version: int = 0

@@ -1,18 +1,22 @@
 """What is stored about the instance itself: its schema version, its admins' settings and its jobs' last runs."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from core.events import Changed
+from core.policy import StoredPolicy
 from graph.database import Database, Query, Transaction
 from graph.outbox import emit
 
 _READ = Query("instance.read", "MATCH (i:Instance {name: 'wrenfeed'}) RETURN properties(i)")
 
-_WRITE = Query("instance.write", "MERGE (i:Instance {name: 'wrenfeed'}) SET i += $values RETURN properties(i)")
+_WRITE = Query("instance.write", "MERGE (i:Instance {name: 'wrenfeed'}) SET i += $values")
+
+_LOCK_POLICY = Query(
+    "instance.lock_policy", "MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock RETURN i.policy"
+)
 
 _HAS_USERS = Query("instance.has_users", "MATCH (u:User) RETURN count(u) > 0")
 
@@ -42,19 +46,18 @@ class Instance:
     def has_users(self) -> bool:
         return bool(self._db.run(_HAS_USERS)[0][0])
 
-    def policy(self) -> dict[str, Any]:
-        """Only the values that an admin has set."""
-        return dict(json.loads(self.get("policy") or "{}"))
+    def policy(self) -> StoredPolicy:
+        return _to_policy(self.get("policy"))
 
     def change_policy(self, changes: Mapping[str, Any]) -> Changed:
         """None takes a value out, so that the configured one holds again."""
 
         def work(tx: Transaction) -> Changed:
-            # The first write takes the lock.
-            stored = tx.run(_WRITE, values={"policy_change": tx.new_id()})[0][0].get("policy", "{}")
-            policy = {name: value for name, value in {**json.loads(stored), **changes}.items() if value is not None}
-            tx.run(_WRITE, values={"policy": json.dumps(policy)})
-            return emit(tx, Changed(policy=True))
+            old = _to_policy(tx.run(_LOCK_POLICY)[0][0])
+            values = {name: value for name, value in {**old.values, **changes}.items() if value is not None}
+            new = StoredPolicy(values, old.version + 1)
+            tx.run(_WRITE, values={"policy": msgspec.json.encode(new).decode()})
+            return emit(tx, Changed(policy=new))
 
         return self._db.write(work)
 
@@ -63,3 +66,7 @@ class Instance:
 
     def record_run(self, run: JobRun) -> None:
         self._db.run(_RECORD_RUN, run=msgspec.to_builtins(run))
+
+
+def _to_policy(stored: str | None) -> StoredPolicy:
+    return msgspec.json.decode(stored or "{}", type=StoredPolicy)

@@ -26,4 +26,4 @@ class LivePolicy:
 
     def _read(self) -> Policy:
         stored = self._cache.policy.get([POLICY], lambda _: {POLICY: self._graph.instance.policy()})[POLICY]
-        return Policy(**{**self._configured, **(stored or {})})
+        return Policy(**{**self._configured, **(stored.values if stored else {})})

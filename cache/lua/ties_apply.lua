@@ -1,15 +1,12 @@
 -- Apply one numbered change to a viewer's ties. ARGV: version, whether it changes whom they follow, then triples of
 -- field, bits to set and bits to clear. Changes may come late, twice or never; the ties end up right or absent.
-local ties, home = KEYS[1], KEYS[2]
+local ties, home, reshaped = KEYS[1], KEYS[2], KEYS[3]
 local version, reshapes = tonumber(ARGV[1]), ARGV[2] == '1'
 
-local state = redis.call('HMGET', ties, 'version', 'reshaped')
-local held, reshaped = tonumber(state[1]), tonumber(state[2]) or 0
-
+local held = tonumber(redis.call('HGET', ties, 'version'))
 if not held or held < version - 1 then
   -- A fill is under way, or an earlier change is missing.
   redis.call('DEL', ties)
-  held = nil
 elseif held <= version then
   -- An equal version is applied too: Neo4j can show a fill half of a commit.
   for i = 3, #ARGV, 3 do
@@ -20,8 +17,9 @@ elseif held <= version then
   redis.call('HSET', ties, 'version', version)
 end
 
--- The next read rebuilds the home list, which is how a follow is backfilled. Once per change is enough.
-if reshapes and reshaped < version then
+-- The next read rebuilds the home list, which is how a follow is backfilled. The note spares the new list when
+-- the outbox repeats this change.
+if reshapes and (tonumber(redis.call('GET', reshaped)) or 0) < version then
   redis.call('DEL', home)
-  if held then redis.call('HSET', ties, 'reshaped', version) end
+  redis.call('SET', reshaped, version, 'EX', 600)
 end
