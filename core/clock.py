@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 Clock = Callable[[], int]
@@ -14,6 +15,10 @@ DAY = 24 * HOUR
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
+
+_MINUTES = [f"{minute // 60:02d}:{minute % 60:02d}" for minute in range(24 * 60)]
+_SECONDS = [f"{second:02d}" for second in range(60)]
+_MILLIS = [f"{ms:03d}" for ms in range(1000)]
 
 T = TypeVar("T")
 
@@ -31,7 +36,15 @@ def to_ms(moment: datetime) -> int:
 
 
 def to_iso(ms: int) -> str:
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(ms // 1000))}.{ms % 1000:03d}Z"
+    # Tables, because a page has dozens of times and formatting each afresh shows in its cost.
+    return (
+        f"{_date(ms // DAY)}T{_MINUTES[ms % DAY // MINUTE]}:{_SECONDS[ms % MINUTE // SECOND]}.{_MILLIS[ms % SECOND]}Z"
+    )
+
+
+@lru_cache(maxsize=4096)
+def _date(day: int) -> str:
+    return to_datetime(day * DAY).date().isoformat()
 
 
 class Recent(Generic[T]):

@@ -45,7 +45,7 @@ class Settings(BaseSettings, Policy):
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr = SecretStr("")
     neo4j_database: str = "neo4j"
-    valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?)://")
+    valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?|unix)://")
     search_url: str | None = Field(default=None, pattern=r"^https?://")
 
     # These size the servers that `wrenfeed up` runs itself.

@@ -1,7 +1,9 @@
 """Every subject of the graph, on one connection pool."""
 
 from core.ids import IdSource
+from core.paging import Bounds
 from core.settings import Settings
+from core.users import NOBODY
 from graph.audiences import Audiences
 from graph.bulk import Bulk
 from graph.credentials import Credentials
@@ -34,3 +36,14 @@ class Graph:
         self.timelines = Timelines(db)
         self.tweets = Tweets(db)
         self.users = Users(db)
+
+    def warm_up(self) -> None:
+        """Neo4j plans a query when it first sees it, which would add most of a second to someone's first read."""
+        self.credentials.valid_tokens([(NOBODY, "")])
+        self.users.accounts([NOBODY])
+        self.tweets.by_id([0])
+        self.ties.all(NOBODY)
+        self.outbox.oldest("fanout")
+        self.timelines.home_to_cache(NOBODY, 1)
+        self.timelines.home(NOBODY, Bounds(), 1)
+        self.timelines.authors([NOBODY], Bounds(), 1)

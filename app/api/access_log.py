@@ -3,11 +3,16 @@
 import logging
 import random
 import re
+import sys
 import time
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+import msgspec
+
+from core.clock import system_clock, to_iso
 from core.logs import request_id
 
 log = logging.getLogger("wrenfeed.access")
@@ -26,14 +31,8 @@ class AccessLog:
         began = time.perf_counter()
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
-            # The query is left out: it can hold what people search for.
-            fields = {
-                "method": environ["REQUEST_METHOD"],
-                "path": environ["PATH_INFO"][:200],
-                "status": int(status[:3]),
-                "ms": round(1000 * (time.perf_counter() - began), 2),
-            }
-            log.info("request", extra={"fields": fields})
+            if log.isEnabledFor(logging.INFO):
+                _write_line(environ, status, id_, time.perf_counter() - began)
             headers += ("X-Request-Id", id_), ("X-Content-Type-Options", "nosniff")
             return start_response(status, headers, *rest)
 
@@ -42,3 +41,20 @@ class AccessLog:
             return self._app(environ, start)
         finally:
             request_id.reset(token)
+
+
+def _write_line(environ: WSGIEnvironment, status: str, id_: str, seconds: float) -> None:
+    """The same line as core.logs would write, without the cost of a log record on every request."""
+    line = {
+        "time": to_iso(system_clock()),
+        "level": "info",
+        "logger": log.name,
+        "message": "request",
+        "method": environ["REQUEST_METHOD"],
+        # The query is left out: it can hold what people search for.
+        "path": quote(environ["PATH_INFO"][:200], safe="/@", encoding="latin-1"),
+        "status": int(status[:3]),
+        "ms": round(1000 * seconds, 2),
+        "request_id": id_,
+    }
+    sys.stderr.write(msgspec.json.encode(line).decode() + "\n")

@@ -1,10 +1,11 @@
 """What a view works with: the services, and who is calling."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import flask_smorest
 from flask import current_app, request
+from marshmallow import Schema
 
 from app.api.parameters import parse_user
 from app.api.parsing import Parser
@@ -26,7 +27,6 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
     ARGUMENTS_PARSER = Parser()
 
-    arguments: Callable[..., _Decorator]
     response: Callable[..., _Decorator]
     alt_response: Callable[..., _Decorator]
     doc: Callable[..., _Decorator]
@@ -34,6 +34,11 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
     def __init__(self, name: str, description: str, url_prefix: str | None = "/v1") -> None:
         super().__init__(name, __name__, url_prefix=url_prefix, description=description)
+
+    def arguments(self, schema: type[Schema], **options: Any) -> _Decorator:
+        # Given the class, webargs would build the schema again for every request.
+        decorator: _Decorator = super().arguments(schema(), **options)
+        return decorator
 
 
 def wrenfeed() -> Wrenfeed:

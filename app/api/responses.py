@@ -5,7 +5,7 @@
 
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 import msgspec
 from flask import Response, request
@@ -26,12 +26,15 @@ def no_content(status: int = 204) -> Response:
     return response
 
 
-def page_url(count: int, parameters: Mapping[str, object]) -> str:
+def page_url(count: int, parameters: Mapping[str, int | str | None]) -> str:
     """This request's path with other parameters. None leaves one out."""
-    given = {name: value for name, value in parameters.items() if value is not None}
-    if count != DEFAULT_COUNT:
-        given["count"] = count
-    return f"{quote(request.root_path + request.path, safe='/@')}?{urlencode(given)}"
+    given = {**parameters, "count": None if count == DEFAULT_COUNT else count}
+    query = [
+        f"{name}={quote(value, safe='') if isinstance(value, str) else value}"
+        for name, value in given.items()
+        if value is not None
+    ]
+    return f"{quote(request.root_path + request.path, safe='/@')}?{'&'.join(query)}"
 
 
 def cursor_page(page: Page[Any], count: int) -> Response:

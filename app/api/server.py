@@ -1,5 +1,7 @@
 """The production server."""
 
+from contextlib import suppress
+
 from flask import Flask
 from granian import Granian
 from granian.constants import Interfaces
@@ -8,6 +10,7 @@ from granian.log import LogLevels
 from app.api.application import create_app
 from app.local.addresses import with_local_addresses
 from app.wiring import Wrenfeed
+from core.errors import Unavailable
 from core.logs import configure_logging
 from core.settings import Settings, load_settings
 
@@ -16,7 +19,10 @@ def load_app() -> Flask:
     """Runs in each worker process, so that none shares a connection."""
     settings = with_local_addresses(load_settings())
     configure_logging(settings.log_level)
-    return create_app(Wrenfeed(settings))
+    wrenfeed = Wrenfeed(settings)
+    with suppress(Unavailable):
+        wrenfeed.graph.warm_up()
+    return create_app(wrenfeed)
 
 
 def run_server(settings: Settings, factory: str = f"{__name__}:load_app") -> None:

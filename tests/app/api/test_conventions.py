@@ -5,7 +5,6 @@ import re
 import pytest
 
 from app.api.application import MAX_BODY_BYTES
-from core.logs import JsonFormatter
 
 
 @pytest.fixture
@@ -79,14 +78,13 @@ def test_a_bad_query_names_its_parameter(ann, query):
     assert ann.get(f"/v1/timelines/home?{query}", expect=422)["message"].startswith(query.partition("=")[0])
 
 
-def test_a_request_id_is_in_the_answer_and_the_log(ann, caplog):
+def test_a_request_id_is_in_the_answer_and_the_log(ann, caplog, capsys):
     caplog.set_level(logging.INFO, "wrenfeed.access")
-    caplog.handler.setFormatter(JsonFormatter())
 
     kept = ann.request("GET", "/v1/me?secret=1", headers={"X-Request-Id": "from-proxy.1"})
     replaced = ann.request("GET", "/v1/a%0Ab", headers={"X-Request-Id": '"} {"'}, expect=404)
 
-    first, second = map(json.loads, caplog.text.splitlines())
+    first, second = map(json.loads, capsys.readouterr().err.splitlines())
     assert first["request_id"] == kept.headers["X-Request-Id"] == "from-proxy.1"
     assert (first["method"], first["path"], first["status"]) == ("GET", "/v1/me", 200)
     assert second["request_id"] == replaced.headers["X-Request-Id"] != '"} {"'
