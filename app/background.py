@@ -6,7 +6,8 @@ from jobs.batch import BatchJob, BatchRunner
 from jobs.consumer import Consumer, OutboxRunner
 from jobs.fanout import FanOut
 from jobs.housekeeping import prune, purge
-from jobs.imports import forget_imported
+from jobs.outdated import forget_outdated
+from jobs.sweep import sweep
 from jobs.scheduler import Worker
 
 
@@ -16,10 +17,11 @@ def build_worker(wrenfeed: Wrenfeed) -> Worker:
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
-        Consumer("imports", lambda batches: forget_imported(graph, cache, batches), every=SECOND, batch=20),
+        Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, batch=20),
     ]
     jobs = [
-        BatchJob("purge", "Clears away deleted tweets", 10 * SECOND, lambda at: purge(graph)),
+        BatchJob("purge", "Clears away deleted tweets and accounts", 10 * SECOND, lambda at: purge(graph, at)),
+        BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
     ]
     return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), wrenfeed.horizon.publish)

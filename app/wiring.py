@@ -5,6 +5,15 @@ from typing import Self
 from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
 from app.feed.sources import DeliveryHorizon, Sources
+from app.feed.views import Views
+from app.services.export import Export
+from app.services.identity import OutsideIdentity
+from app.services.limits import RateLimits
+from app.services.media import Uploads
+from app.services.moderation import Moderation
+from app.services.posting import Posting
+from core.links import Links
+from media.store import MediaStore
 from app.services.access import Access
 from app.services.accounts import Accounts
 from app.services.directory import Directory
@@ -33,17 +42,26 @@ class Wrenfeed:
         self.graph = graph = Graph(settings, IdSource(clock))
         self.cache = cache = Cache(settings.valkey_url)
         self.search = search = SearchServer(settings.search_url)
+        self.files = files = MediaStore(settings)
 
         self.policy = policy = LivePolicy(graph, cache, settings, clock)
         self.directory = directory = Directory(graph, cache)
         self.hydrator = Hydrator(graph, cache, clock)
         self.horizon = DeliveryHorizon(graph, cache, clock)
-        reader = Reader(graph, self.hydrator)
+        self.links = Links(settings)
+        views = Views(self.links)
+        reader = Reader(graph, self.hydrator, views)
 
         self.access = Access(graph, cache, directory)
-        self.accounts = Accounts(graph, cache, policy, directory, self.access)
+        self.accounts = Accounts(graph, cache, policy, directory, self.access, views)
+        self.identity = OutsideIdentity(settings, graph, cache, policy, self.access, views, clock)
+        self.limits = RateLimits(settings, cache, policy, clock)
         self.people = People(graph, cache, directory, reader)
-        self.tweets = Tweets(graph, cache, policy, directory, reader)
+        self.tweets = Tweets(graph, cache, policy, reader)
+        self.posting = Posting(graph, cache, policy, directory, reader)
+        self.uploads = Uploads(graph, files, views, clock)
+        self.export = Export(graph, files, views)
+        self.moderation = Moderation(graph, cache, directory, views)
         self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
         self.operations = Operations(graph, cache, search)
 

@@ -61,6 +61,11 @@ class Cache:
         with suppress(CacheUnavailable):
             self.apply(change)
 
+    def follow_post(self, tweet: Tweet, policy: Policy) -> None:
+        """Authors see their own tweets at once. If Valkey misses this, fan-out does it again."""
+        with suppress(CacheUnavailable):
+            self.push_own([(tweet.id, tweet.author_id)], policy)
+
     def push_own(self, entries: Sequence[Entry], policy: Policy) -> None:
         """Put tweets in their authors' own two lists."""
         deliveries: dict[int, bytes] = {}

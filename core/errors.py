@@ -59,5 +59,13 @@ def no_such_user() -> NotFound:
     return NotFound("user_not_found", "There is no such user.")
 
 
+def not_public() -> Forbidden:
+    return Forbidden("not_public", "Only a public tweet can be retweeted or quoted.")
+
+
+def account_suspended() -> Forbidden:
+    return Forbidden("account_suspended", "This account is suspended.")
+
+
 def no_such_tweet() -> NotFound:
     return NotFound("tweet_not_found", "There is no such tweet.")

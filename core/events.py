@@ -36,18 +36,18 @@ class Changed(_Event, frozen=True):
     policy: StoredPolicy | None = None
 
 
-class Imported(_Event, frozen=True):
-    """One batch of an import: the ids whose cached copies it outdated."""
+class Outdated(_Event, frozen=True):
+    """One batch of an import or a purge: the ids whose cached copies it outdated."""
 
-    consumers = ("imports",)
+    consumers = ("bulk",)
 
     authors: tuple[int, ...] = ()
     viewers: tuple[int, ...] = ()
     accounts: tuple[int, ...] = ()
-    changed_tweets: tuple[int, ...] = ()
+    tweets: tuple[int, ...] = ()
 
 
-Event = Posted | Changed | Imported
+Event = Posted | Changed | Outdated
 
 
 class ParkedEvent(Struct, frozen=True):

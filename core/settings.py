@@ -12,6 +12,9 @@ from core.errors import SetupError
 from core.policy import Policy
 
 
+_WEB_URL = r"^https?://[^\s?#]+$"
+
+
 def _is_root() -> bool:
     return os.geteuid() == 0
 
@@ -47,6 +50,13 @@ class Settings(BaseSettings, Policy):
     neo4j_database: str = "neo4j"
     valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?|unix)://")
     search_url: str | None = Field(default=None, pattern=r"^https?://")
+
+    # What URLs in answers start with, and where a short URL leads.
+    public_url: str | None = Field(default=None, pattern=_WEB_URL)
+    tweet_page_url: str | None = Field(default=None, pattern=r"^[a-z][a-z0-9+.-]*://\S*\{id\}\S*$")
+
+    media_url: str | None = Field(default=None, pattern=r"^(s3|file)://")
+    media_cdn_url: str | None = Field(default=None, pattern=_WEB_URL)
 
     # These size the servers that `wrenfeed up` runs itself.
     neo4j_heap_mb: int = Field(default=1024, ge=256)

@@ -6,8 +6,13 @@ Both are plain bit sets, because a page tests them hundreds of times and enum fl
 from msgspec import Struct
 
 FOLLOWING = 1
+REQUESTED = 2
+MUTING = 4
+BLOCKING = 8
+BLOCKED_BY = 16
 
 FAVORITED = 1
+RETWEETED = 2
 
 
 class Ties(Struct):

@@ -1,11 +1,20 @@
 """A tweet as it is stored."""
 
 from collections.abc import Mapping
+from typing import Literal, get_args
 
 from msgspec import Struct
 
+from core.media import Media
 from core.text import ParsedText, Span
 from core.users import handle_of
+
+
+Audience = Literal["public", "followers", "chosen"]
+AUDIENCES: tuple[Audience, ...] = get_args(Audience)
+
+# The most users in `visible_to`, and in `hidden_from`.
+MAX_NAMED = 200
 
 
 class Mention(Span, frozen=True):
@@ -22,13 +31,33 @@ NO_ENTITIES = Entities()
 
 
 class Tweet(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An id of 0 means "none". A link also names the other tweet's author, so that both load in one round trip."""
+
     id: int
     author_id: int
     text: str = ""
     entities: Entities = NO_ENTITIES
+    media: tuple[Media, ...] = ()
+    audience: Audience = "public"
+    visible_to: tuple[int, ...] = ()
+    hidden_from: tuple[int, ...] = ()
+    reply_to_id: int = 0
+    reply_to_user_id: int = 0
+    conversation_id: int = 0
+    quote_id: int = 0
+    quote_user_id: int = 0
+    retweet_of_id: int = 0
+    retweet_of_user_id: int = 0
     favorites_count: int = 0
+    retweets_count: int = 0
+    replies_count: int = 0
     # Rises with every change, so that the cache can tell which of two copies is later.
     version: int = 0
+
+    @property
+    def links(self) -> dict[str, int]:
+        """The ids of the tweets that this one answers, quotes or shares, by field."""
+        return {name: id_ for name in ("reply_to_id", "quote_id", "retweet_of_id") if (id_ := getattr(self, name))}
 
 
 class Receipt(Struct, frozen=True):

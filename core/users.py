@@ -10,7 +10,8 @@ ROLES: tuple[Role, ...] = get_args(Role)
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 # Who made an account. Imports leave the `registered` ones alone, because their names may belong to strangers.
-Origin = Literal["registered", "operator", "import"]
+Origin = Literal["registered", "operator", "import", "external"]
+Status = Literal["active", "suspended", "deleted"]
 
 # The viewer of a server key that acts as no user. It sees what is public.
 NOBODY = 0
@@ -18,6 +19,7 @@ NOBODY = 0
 MAX_DISPLAY_NAME = 50
 MAX_BIO = 160
 MAX_FOLLOWING = 10_000
+MAX_BLOCKS = 50_000
 MAX_TOKENS = 100
 MIN_PASSWORD = 8
 MAX_PASSWORD = 256
@@ -34,10 +36,15 @@ class Account(Struct, frozen=True, omit_defaults=True, gc=False):
     version: int
     display_name: str = ""
     roles: tuple[Role, ...] = ()
+    protected: bool = False
+    status: Status = "active"
+    # A name in the media store.
+    avatar: str = ""
 
 
 class Profile(Account, frozen=True):
     bio: str = ""
+    avatar_id: int = 0
     followers_count: int = 0
     following_count: int = 0
     tweets_count: int = 0

@@ -1,8 +1,10 @@
 """The one gate. These rules do no I/O, and whatever is missing from the facts is hidden."""
 
-from core.ties import FOLLOWING
+from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
 from core.tweets import Tweet
-from core.users import Account
+from core.users import NOBODY, Account
+
+_APART = BLOCKING | BLOCKED_BY
 
 
 class Facts:
@@ -19,16 +21,68 @@ class Facts:
 
 
 def visible_account(facts: Facts, user_id: int) -> Account | None:
-    return facts.accounts.get(user_id)
+    """A protected account is visible; what it does is another matter."""
+    account = facts.accounts.get(user_id)
+    if account is None or account.status != "active" or facts.relations.get(user_id, 0) & _APART:
+        return None
+    return account
+
+
+def shows_activity(facts: Facts, user_id: int) -> bool:
+    """Whether the viewer may know what this user tweets, favorites and follows."""
+    account = visible_account(facts, user_id)
+    return account is not None and (not account.protected or _is_or_follows(facts, user_id))
+
+
+def listed_as_blocked(facts: Facts, user_id: int) -> bool:
+    """One can always list one's own blocks, in order to lift them."""
+    account = facts.accounts.get(user_id)
+    return account is not None and account.status != "deleted" and bool(facts.relations.get(user_id, 0) & BLOCKING)
 
 
 def visible_tweet(facts: Facts, tweet_id: int) -> Tweet | None:
+    """A retweet is hidden with its original. A quote stays, and the tweet that it quotes is judged on its own."""
     tweet = facts.tweets.get(tweet_id)
-    if tweet is None or visible_account(facts, tweet.author_id) is None:
+    if tweet is None or (author := visible_account(facts, tweet.author_id)) is None:
+        return None
+    if tweet.author_id != facts.viewer_id and not _in_audience(facts, tweet, author):
+        return None
+    if tweet.retweet_of_id and visible_tweet(facts, tweet.retweet_of_id) is None:
         return None
     return tweet
 
 
+def is_public(facts: Facts, tweet_id: int) -> bool:
+    """Public is what someone with no account would see."""
+    stranger = Facts(NOBODY)
+    stranger.tweets, stranger.accounts = facts.tweets, facts.accounts
+    return visible_tweet(stranger, tweet_id) is not None
+
+
 def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
     """Whether a visible tweet is for the viewer's home timeline. A cached list may name more than that."""
-    return tweet.author_id == facts.viewer_id or bool(facts.relations.get(tweet.author_id, 0) & FOLLOWING)
+    if tweet.author_id == facts.viewer_id:
+        return True
+    if not facts.relations.get(tweet.author_id, 0) & FOLLOWING or _shows_muted(facts, tweet):
+        return False
+    return not tweet.reply_to_user_id or _is_or_follows(facts, tweet.reply_to_user_id)
+
+
+def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
+    viewer_id = facts.viewer_id
+    if tweet.hidden_from and (viewer_id == NOBODY or viewer_id in tweet.hidden_from):
+        return False
+    if tweet.audience == "chosen":
+        return viewer_id in tweet.visible_to or any(span.user_id == viewer_id for span in tweet.entities.mentions)
+    return (tweet.audience == "public" and not author.protected) or _is_or_follows(facts, author.id)
+
+
+def _is_or_follows(facts: Facts, user_id: int) -> bool:
+    return user_id == facts.viewer_id or bool(facts.relations.get(user_id, 0) & FOLLOWING)
+
+
+def _shows_muted(facts: Facts, tweet: Tweet) -> bool:
+    original = facts.tweets.get(tweet.retweet_of_id) or tweet
+    quoted = facts.tweets.get(original.quote_id) or original
+    muted = facts.relations.get
+    return bool((muted(tweet.author_id, 0) | muted(original.author_id, 0) | muted(quoted.author_id, 0)) & MUTING)

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from core.ids import MAX_ID
+from core.ties import FOLLOWING
 from graph.database import Database, Query
-from graph.follows import FOLLOWERS
+from graph.relations import INCOMING
 
 # The most follower ids that one answer carries.
 CHUNK = 100_000
@@ -61,7 +62,7 @@ class Audiences:
     def _pages(self, author_id: int) -> Iterator[list[tuple[int, list[int]]]]:
         before = MAX_ID
         while True:
-            follow_ids, followers = self._db.run(FOLLOWERS, user_id=author_id, before=before, limit=CHUNK)[0]
+            follow_ids, followers = self._db.run(INCOMING[FOLLOWING], user_id=author_id, before=before, limit=CHUNK)[0]
             yield [(author_id, followers)]
             if len(followers) < CHUNK:
                 return

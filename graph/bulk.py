@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.events import Imported
+from core.events import Outdated
 from core.ids import TAIL_BITS
 from core.tweets import Tweet
 from core.users import Origin
@@ -22,7 +22,7 @@ _USERS = Query(
     "bulk.users",
     """
     UNWIND $handles AS handle MATCH (u:User {handle: handle})
-    RETURN collect([handle, u.id, u.origin, u.external_id])
+    RETURN collect([handle, u.id, u.origin, u.external_id, u.status = 'deleted'])
     """,
 )
 
@@ -37,6 +37,24 @@ _DESCRIBE = Query(
     WHERE any(name IN keys(row) WHERE u[name] IS NULL OR u[name] <> row[name])
     SET u += row, u.version = u.version + 1
     RETURN collect(u.id)
+    """,
+)
+
+_GUARDED = Query(
+    "bulk.guarded",
+    """
+    UNWIND $ids AS id MATCH (u:User {id: id})
+    WHERE u.protected OR COUNT { (u)-[:BLOCKS]-() } > 0 OR COUNT { (u)<-[:REQUESTED]-() } > 0
+    RETURN u.id, coalesce(u.protected, false),
+           [(u)-[:BLOCKS]-(other) | other.id] + [(u)<-[:REQUESTED]-(other) | other.id]
+    """,
+)
+
+_FOLLOWED = Query(
+    "bulk.followed",
+    """
+    UNWIND $pairs AS pair MATCH (a:User {id: pair[0]}), (b:User {id: pair[1]}) WHERE EXISTS { (a)-[:FOLLOWS]->(b) }
+    RETURN a.id, b.id
     """,
 )
 
@@ -86,6 +104,7 @@ class KnownUser(NamedTuple):
     id: int
     origin: Origin
     external_id: str | None
+    deleted: bool | None = None
 
 
 class Source(NamedTuple):
@@ -123,10 +142,17 @@ class Bulk:
             lock(tx, users=fields)
             changed = tx.run(_DESCRIBE, rows=[{"id": user_id, **row} for user_id, row in fields.items()])[0][0]
             if changed:
-                emit(tx, Imported(accounts=tuple(changed)))
+                emit(tx, Outdated(accounts=tuple(changed)))
             return list(changed)
 
         return self._db.write(work, BATCH_SECONDS)
+
+    def barred_follows(self, pairs: Sequence[tuple[int, int]]) -> set[tuple[int, int]]:
+        """Those that would cross a block, or need the followee's approval."""
+        rows = self._db.run(_GUARDED, ids=list({followee for _, followee in pairs}))
+        guards = {followee: (protected, set(apart)) for followee, protected, apart in rows}
+        barred = {(a, b) for a, b in pairs if b in guards and (guards[b][0] or a in guards[b][1])}
+        return barred - {(a, b) for a, b in self._db.run(_FOLLOWED, pairs=list(barred))} if barred else barred
 
     def add_follows(self, pairs: Sequence[tuple[int, int]]) -> int:
         followers, followees = _distinct_columns(pairs)
@@ -136,7 +162,7 @@ class Bulk:
             first_id = tx.new_id(len(followers))
             added, viewers = tx.run(ADD_FOLLOWS, followers=followers, followees=followees, first_id=first_id)[0]
             if added:
-                emit(tx, Imported(viewers=tuple(viewers)))
+                emit(tx, Outdated(viewers=tuple(viewers)))
             return int(added)
 
         return self._db.write(work, BATCH_SECONDS)
@@ -153,7 +179,7 @@ class Bulk:
             new = _with_free_ids(tx, {key: tweet for key, tweet in tweets.items() if key not in present})
             if new:
                 tx.run(_ADD_TWEETS, rows=[{**from_tweet(tweet), "source_key": key} for key, tweet in new.items()])
-                emit(tx, Imported(authors=tuple({tweet.author_id for tweet in new.values()})))
+                emit(tx, Outdated(authors=tuple({tweet.author_id for tweet in new.values()})))
             return len(new)
 
         return self._db.write(work, BATCH_SECONDS)
@@ -166,7 +192,7 @@ class Bulk:
             first_id = tx.new_id(len(users))
             added, viewers, changed = tx.run(_ADD_FAVORITES, users=users, tweets=tweets, first_id=first_id)[0]
             if added:
-                emit(tx, Imported(viewers=tuple(viewers), changed_tweets=tuple(changed)))
+                emit(tx, Outdated(viewers=tuple(viewers), tweets=tuple(changed)))
             return int(added)
 
         return self._db.write(work, BATCH_SECONDS)

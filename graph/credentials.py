@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import msgspec
 
-from core.errors import Conflict, NotFound
+from core.errors import Conflict, NotFound, account_suspended
 from core.events import Changed
 from core.users import MAX_TOKENS, Scope, ServerKey
 from graph.database import Database, Query, Transaction
@@ -17,7 +17,11 @@ _SET_PASSWORD = Query("credentials.set_password", "MATCH (u:User {id: $user_id})
 
 _ADD_TOKEN = Query(
     "credentials.add_token",
-    "MATCH (u:User {id: $user_id}) CREATE (u)-[:HOLDS]->(:Token {id: $id, digest: $digest})",
+    """
+    MATCH (u:User {id: $user_id}) WHERE u.status IS NULL
+    CREATE (u)-[:HOLDS]->(:Token {id: $id, digest: $digest})
+    RETURN true
+    """,
 )
 
 _TOKENS_OF = Query(
@@ -47,11 +51,14 @@ _ADD_KEY = Query("credentials.add_key", "CREATE (:ServerKey {id: $id, name: $nam
 _DELETE_KEY = Query("credentials.delete_key", "MATCH (k:ServerKey {name: $name}) DELETE k")
 
 
-def revoke_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Changed:
-    if not digests:
-        return Changed()
+def delete_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Changed:
+    """The caller emits the change."""
     tx.run(_DELETE_TOKENS, digests=list(digests))
-    return emit(tx, Changed(revoked_tokens=tuple((user_id, digest) for digest in digests)))
+    return Changed(revoked_tokens=tuple((user_id, digest) for digest in digests))
+
+
+def revoke_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Changed:
+    return emit(tx, delete_tokens(tx, user_id, digests)) if digests else Changed()
 
 
 def tokens_of(tx: Transaction, user_id: int) -> list[str]:
@@ -83,7 +90,8 @@ class Credentials:
             if checked_hash and [row[0] for row in tx.run(_PASSWORD, user_id=user_id)] != [checked_hash]:
                 return None
             surplus = tokens_of(tx, user_id)[MAX_TOKENS - 1 :]
-            tx.run(_ADD_TOKEN, user_id=user_id, id=tx.new_id(), digest=digest)
+            if not tx.run(_ADD_TOKEN, user_id=user_id, id=tx.new_id(), digest=digest):
+                raise account_suspended()
             return revoke_tokens(tx, user_id, surplus)
 
         return self._db.write(work)

@@ -71,9 +71,9 @@ class Favorites:
         def work(tx: Transaction) -> Changed:
             lock(tx, users=[user_id], tweets=[tweet_id])
             held = tx.run(_HELD, user_id=user_id, tweet_id=tweet_id)
-            if not held:
+            if wanted and not held:
                 raise no_such_tweet()
-            if held[0][0] == wanted:
+            if not held or held[0][0] == wanted:
                 return Changed()
             rows = tx.run(_ADD if wanted else _REMOVE, user_id=user_id, tweet_id=tweet_id, id=tx.new_id())
             mark = BitChange(tweet_id, on=FAVORITED) if wanted else BitChange(tweet_id, off=FAVORITED)

@@ -1,10 +1,40 @@
-"""Clears away what deletes leave behind. The tombstones are the queue, so a purge resumes wherever it stopped."""
+"""Clears away what deletes leave behind, one small transaction at a time.
 
+The tombstones are the queue, so a purge resumes wherever it stopped. Each step returns how much it did.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from core.events import Outdated
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.locks import lock
+from graph.media import release_owned
+from graph.outbox import emit
+from graph.records import to_tweet
+from graph.tombstones import bury
 
+_ORPHANED_RETWEETS = Query(
+    "purge.orphaned_retweets",
+    "MATCH (:DeletedTweet)<-[:RETWEET_OF]-(t:Tweet) WITH t LIMIT $limit RETURN collect(properties(t))",
+)
+
+# The edge of a living retweet stays, since it is how that retweet is found.
 _TWEET_EDGES = Query(
     "purge.tweet_edges",
-    "MATCH (:DeletedTweet)-[r]-() WITH r LIMIT $limit WITH DISTINCT r DELETE r RETURN count(*)",
+    """
+    MATCH (:DeletedTweet)-[r]-(other) WHERE NOT (r:RETWEET_OF AND other:Tweet AND startNode(r) = other)
+    WITH r, other LIMIT $limit
+    WITH collect(DISTINCT r) AS edges, collect(DISTINCT CASE WHEN other:Hashtag THEN other.key END) AS tags
+    FOREACH (r IN edges | DELETE r)
+    RETURN size(edges), tags
+    """,
+)
+
+_LOCK_TAGS = Query("purge.lock_tags", "UNWIND $keys AS key MATCH (h:Hashtag {key: key}) SET h._lock = true REMOVE h._lock")
+
+_UNUSED_TAGS = Query(
+    "purge.unused_tags", "UNWIND $keys AS key MATCH (h:Hashtag {key: key}) WHERE NOT EXISTS { (h)--() } DELETE h"
 )
 
 _TWEET_NODES = Query(
@@ -18,15 +48,146 @@ _TWEET_NODES = Query(
     """,
 )
 
+_ACCOUNTS = Query("purge.accounts", "MATCH (u:Purging) WITH u ORDER BY u.status_id RETURN collect(u.id)")
+
+_TWEETS = Query(
+    "purge.tweets",
+    """
+    MATCH (t:Tweet) USING INDEX t:Tweet(author_id, id) WHERE t.author_id = $id AND t.id > 0
+    WITH t LIMIT $limit RETURN collect(properties(t))
+    """,
+)
+
+_NEIGHBOURS = Query(
+    "purge.neighbours",
+    """
+    MATCH (:User {id: $id})-[:FOLLOWS|REQUESTED|MUTES|BLOCKS]-(other)
+    WITH other LIMIT $limit RETURN collect(DISTINCT other.id)
+    """,
+)
+
+# A statement per direction: each moves the other user's counter once for each follow that it really removes.
+_CUT_TIES = [
+    Query(
+        f"purge.cut_{name}",
+        f"""
+        MATCH (u:User {{id: $id}})
+        UNWIND $others AS other_id MATCH (other:User {{id: other_id}})
+        MATCH {pattern}
+        FOREACH (_ IN CASE WHEN r:FOLLOWS THEN [1] ELSE [] END | SET other.{counter} = other.{counter} - 1)
+        DELETE r
+        """,
+    )
+    for name, pattern, counter in (
+        ("incoming", "(other)-[r]->(u)", "following_count"),
+        ("outgoing", "(other)<-[r]-(u)", "followers_count"),
+    )
+]
+
+_FAVORITED = Query(
+    "purge.favorited",
+    """
+    MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id) WHERE f.user_id = $id AND f.id > 0
+    WITH f LIMIT $limit RETURN collect(f.id), collect(f.tweet_id)
+    """,
+)
+
+_UNFAVORITE = Query(
+    "purge.unfavorite",
+    """
+    UNWIND $favorites AS favorite MATCH ()-[f:FAVORITED {user_id: $id, id: favorite}]->(t)
+    FOREACH (_ IN CASE WHEN t:Tweet THEN [1] ELSE [] END |
+      SET t.favorites_count = t.favorites_count - 1, t.version = t.version + 1)
+    DELETE f
+    """,
+)
+
+_TRACES = Query(
+    "purge.traces",
+    """
+    CALL () { MATCH (:User {id: $id})<-[m:MENTIONS]-() WITH m LIMIT $limit DELETE m RETURN count(*) AS mentions }
+    CALL () {
+      MATCH (r:Receipt) WHERE r.key STARTS WITH toString($id) + ':'
+      WITH r LIMIT $limit DELETE r RETURN count(*) AS receipts
+    }
+    RETURN mentions + receipts
+    """,
+)
+
+_FINISH = Query(
+    "purge.finish",
+    """
+    MATCH (u:User {id: $id}) WHERE u.status_id < $settled
+    REMOVE u:Purging SET u.followers_count = 0, u.following_count = 0, u.tweets_count = 0
+    """,
+)
+
+Step = Callable[[int], int]
+
 
 class Purge:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def deleted_tweets(self, limit: int) -> int:
-        """Do one batch, and return how many edges and nodes it removed."""
+    def tweet_steps(self) -> list[Step]:
+        return [partial(self._run, work) for work in (_orphaned_retweets, _tweet_remains)]
 
-        def work(tx: Transaction) -> int:
-            return int(tx.run(_TWEET_EDGES, limit=limit)[0][0] + tx.run(_TWEET_NODES, limit=limit)[0][0])
+    def deleted_accounts(self) -> list[int]:
+        return list(self._db.run(_ACCOUNTS)[0][0])
 
-        return self._db.write(work, BATCH_SECONDS)
+    def account_steps(self, user_id: int) -> list[Step]:
+        works = (_own_tweets, _ties, _favorites, _traces, release_owned)
+        return [partial(self._run, partial(work, owner_id=user_id)) for work in works]
+
+    def finish_account(self, user_id: int, settled: int) -> None:
+        """An account deleted after the id `settled` stays in the queue: a write of its own may still be committing."""
+        self._db.run(_FINISH, id=user_id, settled=settled)
+
+    def _run(self, work: Callable[..., int], limit: int) -> int:
+        return self._db.write(lambda tx: work(tx, limit=limit), BATCH_SECONDS)
+
+
+def _bury_all(tx: Transaction, rows: list[dict[str, object]]) -> int:
+    if rows:
+        change = bury(tx, [to_tweet(row) for row in rows])
+        emit(tx, Outdated(tweets=(*change.deleted_tweets, *(tweet.id for tweet in change.tweets))))
+    return len(rows)
+
+
+def _orphaned_retweets(tx: Transaction, limit: int) -> int:
+    return _bury_all(tx, tx.run(_ORPHANED_RETWEETS, limit=limit)[0][0])
+
+
+def _tweet_remains(tx: Transaction, limit: int) -> int:
+    edges, tags = tx.run(_TWEET_EDGES, limit=limit)[0]
+    if tags:
+        tx.run(_LOCK_TAGS, keys=sorted(tags))
+        tx.run(_UNUSED_TAGS, keys=tags)
+    return int(edges + tx.run(_TWEET_NODES, limit=limit)[0][0])
+
+
+def _own_tweets(tx: Transaction, owner_id: int, limit: int) -> int:
+    return _bury_all(tx, tx.run(_TWEETS, id=owner_id, limit=limit)[0][0])
+
+
+def _ties(tx: Transaction, owner_id: int, limit: int) -> int:
+    others = tx.run(_NEIGHBOURS, id=owner_id, limit=limit)[0][0]
+    if others:
+        lock(tx, users=[owner_id, *others])
+        for query in _CUT_TIES:
+            tx.run(query, id=owner_id, others=others)
+        emit(tx, Outdated(viewers=tuple(others)))
+    return len(others)
+
+
+def _favorites(tx: Transaction, owner_id: int, limit: int) -> int:
+    favorites, tweets = tx.run(_FAVORITED, id=owner_id, limit=limit)[0]
+    if favorites:
+        lock(tx, tweets=tweets)
+        tx.run(_UNFAVORITE, id=owner_id, favorites=favorites)
+        emit(tx, Outdated(tweets=tuple(tweets)))
+    return len(favorites)
+
+
+def _traces(tx: Transaction, owner_id: int, limit: int) -> int:
+    return int(tx.run(_TRACES, id=owner_id, limit=limit)[0][0])

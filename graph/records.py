@@ -8,7 +8,8 @@ from core.text import hashtag_key
 from core.tweets import NO_ENTITIES, Entities, Tweet
 from core.users import Account, Profile
 
-_entities = msgspec.json.Decoder(Entities)
+# Neo4j has no nested values, so these fields of a tweet are stored as JSON.
+_NESTED = ("entities", "media")
 
 
 def to_account(properties: dict[str, Any]) -> Account:
@@ -20,17 +21,18 @@ def to_profile(properties: dict[str, Any]) -> Profile:
 
 
 def to_tweet(properties: dict[str, Any]) -> Tweet:
-    if "entities" in properties:
-        properties["entities"] = _entities.decode(properties["entities"])
+    for name in _NESTED:
+        if name in properties:
+            properties[name] = msgspec.json.decode(properties[name])
     return msgspec.convert(properties, Tweet)
 
 
 def from_tweet(tweet: Tweet) -> dict[str, Any]:
     """A row for `graph.tweets.CREATE_TWEET`. Fields at their default are not stored."""
     properties = msgspec.to_builtins(tweet)
-    properties.pop("entities", None)
-    if tweet.entities != NO_ENTITIES:
-        properties["entities"] = msgspec.json.encode(tweet.entities).decode()
+    for name in _NESTED:
+        if value := properties.pop(name, None):
+            properties[name] = msgspec.json.encode(value).decode()
     return {
         "properties": properties,
         "tags": sorted({hashtag_key(span.text) for span in tweet.entities.hashtags}),

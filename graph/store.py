@@ -9,7 +9,11 @@ from graph.bulk import Bulk
 from graph.credentials import Credentials
 from graph.database import Database
 from graph.favorites import Favorites
-from graph.follows import Follows
+from graph.conversations import Conversations
+from graph.identities import Identities
+from graph.media import MediaRecords
+from graph.relations import Relations
+from graph.standing import Standing
 from graph.instance import Instance
 from graph.leases import Leases
 from graph.outbox import Outbox
@@ -25,13 +29,17 @@ class Graph:
         self.db = db = Database(settings, ids)
         self.audiences = Audiences(db)
         self.bulk = Bulk(db)
+        self.conversations = Conversations(db)
         self.credentials = Credentials(db)
         self.favorites = Favorites(db)
-        self.follows = Follows(db)
+        self.identities = Identities(db)
         self.instance = Instance(db)
         self.leases = Leases(db)
+        self.media = MediaRecords(db)
         self.outbox = Outbox(db)
         self.purge = Purge(db)
+        self.relations = Relations(db)
+        self.standing = Standing(db)
         self.ties = TiesReader(db)
         self.timelines = Timelines(db)
         self.tweets = Tweets(db)

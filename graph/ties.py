@@ -5,10 +5,33 @@ from collections.abc import Collection, Iterable, Sequence
 
 from core.clock import MINUTE
 from core.ids import first_id_at
-from core.ties import FAVORITED, FOLLOWING, BitChange, Ties, TiesChange
+from core.ties import (
+    BLOCKED_BY,
+    BLOCKING,
+    FAVORITED,
+    FOLLOWING,
+    MUTING,
+    REQUESTED,
+    RETWEETED,
+    BitChange,
+    Ties,
+    TiesChange,
+)
 from graph.database import Database, Query, Transaction
 
 RECENT_MARKS = 2000
+
+EDGES = {FOLLOWING: "FOLLOWS", REQUESTED: "REQUESTED", MUTING: "MUTES", BLOCKING: "BLOCKS"}
+
+
+def _bit_if(pattern: str, bit: int) -> str:
+    return f"CASE WHEN EXISTS {{ {pattern} }} THEN {bit} ELSE 0 END"
+
+
+def bits_between(source: str, target: str) -> str:
+    """Cypher for the edges from one bound node to another, as bits."""
+    return " + ".join(_bit_if(f"({source})-[:{edge}]->({target})", bit) for bit, edge in EDGES.items())
+
 
 _STEP = Query(
     "ties.step", "MATCH (u:User {id: $user_id}) SET u.ties_version = u.ties_version + 1 RETURN u.ties_version"
@@ -18,31 +41,40 @@ _VERSION = Query("ties.version", "MATCH (u:User {id: $user_id}) RETURN u.ties_ve
 
 ALL_TIES = Query(
     "ties.all",
-    """
-    MATCH (me:User {id: $user_id})
+    f"""
+    MATCH (me:User {{id: $user_id}})
     RETURN
-      [(me)-[:FOLLOWS]->(u) | u.id] AS following,
-      COLLECT {
+      [{", ".join(f"[{bit}, [(me)-[:{edge}]->(u) | u.id]]" for bit, edge in EDGES.items())},
+       [{BLOCKED_BY}, [(me)<-[:BLOCKS]-(u) | u.id]]] AS relations,
+      COLLECT {{
         MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id)
         WHERE f.user_id = $user_id AND f.id > 0
         RETURN [f.id, f.tweet_id] ORDER BY f.user_id DESC, f.id DESC LIMIT $recent
-      } AS favorites
+      }} AS favorites,
+      COLLECT {{
+        MATCH (t:Tweet) USING INDEX t:Tweet(author_id, retweet_of_id)
+        WHERE t.author_id = $user_id AND t.retweet_of_id > 0
+        RETURN t.retweet_of_id ORDER BY t.author_id DESC, t.retweet_of_id DESC LIMIT $recent
+      }} AS retweeted
     """,
 )
 
 SOME_TIES = Query(
     "ties.some",
-    """
-    MATCH (me:User {id: $user_id})
-    CALL (me) {
-      UNWIND $users AS id MATCH (u:User {id: id})
-      RETURN collect(CASE WHEN EXISTS { (me)-[:FOLLOWS]->(u) } THEN id END) AS following
-    }
-    CALL (me) {
-      UNWIND $tweets AS id MATCH (t:Tweet {id: id})
-      RETURN collect(CASE WHEN EXISTS { (me)-[:FAVORITED]->(t) } THEN id END) AS favorited
-    }
-    RETURN following, favorited
+    f"""
+    MATCH (me:User {{id: $user_id}})
+    CALL (me) {{
+      UNWIND $users AS id MATCH (u:User {{id: id}})
+      RETURN collect([id, {bits_between("me", "u")} + {_bit_if("(u)-[:BLOCKS]->(me)", BLOCKED_BY)}]) AS relations
+    }}
+    CALL (me) {{
+      UNWIND $tweets AS id MATCH (t:Tweet {{id: id}})
+      OPTIONAL MATCH (r:Tweet {{author_id: $user_id, retweet_of_id: id}}) USING INDEX r:Tweet(author_id, retweet_of_id)
+      RETURN collect([
+        id, {_bit_if("(me)-[:FAVORITED]->(t)", FAVORITED)} + CASE WHEN r IS NULL THEN 0 ELSE {RETWEETED} END
+      ]) AS marks
+    }}
+    RETURN relations, marks
     """,
 )
 
@@ -64,20 +96,22 @@ class TiesReader:
         rows = self._db.run(ALL_TIES, user_id=user_id, recent=RECENT_MARKS)
         if not (versions and rows):
             return 0, Ties()
-        favorites = rows[0]["favorites"]
-        # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
-        marks_from = favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_MARKS else 0
-        relations = _bits((FOLLOWING, rows[0]["following"]))
-        marks = _bits((FAVORITED, (tweet_id for _, tweet_id in favorites)))
-        return versions[0][0], Ties(relations, marks, marks_from)
+        relations, favorites, retweeted = rows[0]
+        marks_from = max(
+            # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
+            favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_MARKS else 0,
+            retweeted[-1] if len(retweeted) == RECENT_MARKS else 0,
+        )
+        marks = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
+        return versions[0][0], Ties(_bits(relations), marks, marks_from)
 
     def some(self, user_id: int, users: Collection[int], tweets: Collection[int]) -> Ties:
-        for row in self._db.run(SOME_TIES, user_id=user_id, users=list(users), tweets=list(tweets)):
-            return Ties(_bits((FOLLOWING, row["following"])), _bits((FAVORITED, row["favorited"])))
+        for relations, marks in self._db.run(SOME_TIES, user_id=user_id, users=list(users), tweets=list(tweets)):
+            return Ties(dict(relations), dict(marks))
         return Ties()
 
 
-def _bits(*groups: tuple[int, Iterable[int]]) -> dict[int, int]:
+def _bits(groups: Iterable[tuple[int, Iterable[int]]]) -> dict[int, int]:
     bits: dict[int, int] = defaultdict(int)
     for bit, ids in groups:
         for id_ in ids:

@@ -1,16 +1,20 @@
-"""Posting, reading and deleting tweets."""
+"""Posting, retweeting, reading and deleting tweets."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
 from core.errors import Conflict, no_such_tweet, no_such_user
 from core.events import Changed, Posted
+from core.ties import RETWEETED, BitChange
 from core.tweets import Receipt, Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
+from graph.media import attach_to_tweet
 from graph.outbox import ADD_EVENTS, emit, event_rows
 from graph.records import from_tweet, to_tweet
+from graph.ties import step
+from graph.tombstones import bury, recount
 
 # Makes `t` of `row` and `author`. Adding to a property locks its node first, so the counter is exact.
 CREATE_TWEET = """
@@ -25,11 +29,27 @@ POST = Query(
     "tweets.post",
     f"""
     WITH $row AS row
-    MATCH (author:User {{id: row.properties.author_id}})
+    MATCH (author:User {{id: row.properties.author_id}}) WHERE author.status IS NULL
     {CREATE_TWEET}
     FOREACH (receipt IN $receipts | CREATE (r:Receipt) SET r = receipt)
     {ADD_EVENTS}
     RETURN t.id
+    """,
+)
+
+_LINK = {
+    field: Query(
+        f"tweets.link_{edge.lower()}",
+        f"MATCH (t:Tweet {{id: $id}}), (other:Tweet {{id: $other}}) CREATE (t)-[:{edge}]->(other) RETURN true",
+    )
+    for field, edge in (("reply_to_id", "REPLY_TO"), ("quote_id", "QUOTES"), ("retweet_of_id", "RETWEET_OF"))
+}
+
+_RETWEET = Query(
+    "tweets.retweet_by",
+    """
+    MATCH (t:Tweet {author_id: $user_id, retweet_of_id: $tweet_id}) USING INDEX t:Tweet(author_id, retweet_of_id)
+    RETURN properties(t)
     """,
 )
 
@@ -49,18 +69,6 @@ _PRUNE_RECEIPTS = Query(
 
 _BY_ID = Query("tweets.by_id", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(properties(t))")
 
-# Losing its label takes a tweet out of every index at once. Its edges, of which there may be millions, wait for the
-# purge. An imported tweet keeps its source key for good, so that importing the file again does not revive it.
-_TOMBSTONE = Query(
-    "tweets.tombstone",
-    """
-    MATCH (author:User {id: $author_id}), (t:Tweet {id: $id})
-    SET author.tweets_count = author.tweets_count - 1
-    REMOVE t:Tweet SET t:DeletedTweet, t = t {.source_key}
-    RETURN true
-    """,
-)
-
 
 class Tweets:
     def __init__(self, db: Database) -> None:
@@ -69,28 +77,51 @@ class Tweets:
     def by_id(self, ids: Collection[int]) -> dict[int, Tweet]:
         return {row["id"]: to_tweet(row) for row in self._db.run(_BY_ID, ids=list(ids))[0][0]}
 
-    def post(self, draft: Tweet, receipt: Receipt | None) -> Tweet:
+    def posted_with(self, author_id: int, receipt: Receipt) -> Tweet | None:
+        return _earlier_tweet(self._db, author_id, receipt)
+
+    def post(self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None) -> tuple[Tweet, Changed]:
         """Store `draft` under a new id, or give the tweet that `receipt` has already made."""
 
-        def work(tx: Transaction) -> Tweet:
-            # Of two requests with one key at once, the constraint fails one, whose next attempt finds the receipt.
+        def work(tx: Transaction) -> tuple[Tweet, Changed]:
+            if receipt or media_ids or draft.links:
+                lock(tx, users=[draft.author_id], tweets=draft.links.values())
             if receipt and (earlier := _earlier_tweet(tx, draft.author_id, receipt)):
-                return earlier
+                return earlier, Changed()
             tweet = replace(draft, id=tx.new_id())
-            receipts = [_receipt_row(tweet, receipt)] if receipt else []
-            events = event_rows(tweet.id, Posted(tweet.id, tweet.author_id))
-            if not tx.run(POST, row=from_tweet(tweet), receipts=receipts, events=events):
-                raise no_such_user()
-            return tweet
+            if media_ids:
+                tweet = replace(tweet, media=attach_to_tweet(tx, tweet.author_id, media_ids, tweet.id))
+            parents = _create(tx, tweet, receipt)
+            return tweet, emit(tx, Changed(tweets=parents)) if parents else Changed()
 
         return self._db.write(work)
 
+    def retweet(self, user_id: int, original: Tweet) -> tuple[Tweet, Changed]:
+        def work(tx: Transaction) -> tuple[Tweet, Changed]:
+            lock(tx, users=[user_id], tweets=[original.id])
+            for row in tx.run(_RETWEET, user_id=user_id, tweet_id=original.id):
+                return to_tweet(row[0]), Changed()
+            retweet = Tweet(tx.new_id(), user_id, retweet_of_id=original.id, retweet_of_user_id=original.author_id)
+            originals = _create(tx, retweet, None)
+            mark = step(tx, user_id, marks=[BitChange(original.id, on=RETWEETED)])
+            return retweet, emit(tx, Changed(tweets=originals, ties=(mark,)))
+
+        return self._db.write(work)
+
+    def retweet_by(self, user_id: int, tweet_id: int) -> Tweet | None:
+        return next((to_tweet(row[0]) for row in self._db.run(_RETWEET, user_id=user_id, tweet_id=tweet_id)), None)
+
     def delete(self, tweet: Tweet) -> Changed:
+        """Gives an empty change if it was gone already."""
+
         def work(tx: Transaction) -> Changed:
-            lock(tx, users=[tweet.author_id], tweets=[tweet.id])
-            if not tx.run(_TOMBSTONE, id=tweet.id, author_id=tweet.author_id):
-                raise no_such_tweet()
-            return emit(tx, Changed(deleted_tweets=(tweet.id,)))
+            change = bury(tx, [tweet])
+            if not change.deleted_tweets:
+                return change
+            if tweet.retweet_of_id:
+                mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
+                change = replace(change, ties=(mark,))
+            return emit(tx, change)
 
         return self._db.write(work)
 
@@ -98,12 +129,24 @@ class Tweets:
         return int(self._db.write(lambda tx: tx.run(_PRUNE_RECEIPTS, before=before, limit=limit), BATCH_SECONDS)[0][0])
 
 
+def _create(tx: Transaction, tweet: Tweet, receipt: Receipt | None) -> tuple[Tweet, ...]:
+    """The tweets that it links to must be locked. Gives those whose counters moved."""
+    receipts = [_receipt_row(tweet, receipt)] if receipt else []
+    events = event_rows(tweet.id, Posted(tweet.id, tweet.author_id))
+    if not tx.run(POST, row=from_tweet(tweet), receipts=receipts, events=events):
+        raise no_such_user()
+    for field, other in tweet.links.items():
+        if not tx.run(_LINK[field], id=tweet.id, other=other):
+            raise no_such_tweet()
+    return recount(tx, [tweet], +1)
+
+
 def _receipt_row(tweet: Tweet, receipt: Receipt) -> dict[str, object]:
     return {"key": f"{tweet.author_id}:{receipt.key}", "fingerprint": receipt.fingerprint, "tweet_id": tweet.id}
 
 
-def _earlier_tweet(tx: Transaction, author_id: int, receipt: Receipt) -> Tweet | None:
-    for row in tx.run(_RECEIPT, key=f"{author_id}:{receipt.key}"):
+def _earlier_tweet(db: Database | Transaction, author_id: int, receipt: Receipt) -> Tweet | None:
+    for row in db.run(_RECEIPT, key=f"{author_id}:{receipt.key}"):
         if row["fingerprint"] != receipt.fingerprint:
             raise Conflict("idempotency_key_reused", "This Idempotency-Key was already used for another tweet.")
         if row["tweet"] is None:

@@ -8,6 +8,7 @@ from core.events import Changed
 from core.users import Account, Origin, Profile, Role, handle_of
 from graph.database import Database, Query, Transaction
 from graph.locks import lock
+from graph.media import attach_as_avatar, release
 from graph.outbox import emit
 from graph.records import to_account, to_profile
 
@@ -22,7 +23,11 @@ _CREATE = Query("users.create", "UNWIND $users AS user CREATE (u:User) SET u = u
 
 _UPDATE = Query(
     "users.update",
-    "MATCH (u:User {id: $id}) SET u += $changes, u.version = u.version + 1 RETURN properties(u)",
+    """
+    MATCH (u:User {id: $id}) WHERE u.status IS NULL OR u.status <> 'deleted'
+    SET u += $changes, u.version = u.version + 1
+    RETURN properties(u)
+    """,
 )
 
 
@@ -53,6 +58,14 @@ def update_user(tx: Transaction, user_id: int, changes: Mapping[str, object]) ->
     return to_profile(rows[0][0]), emit(tx, Changed(accounts=(to_account(rows[0][0]),)))
 
 
+def _swap_avatar(tx: Transaction, user_id: int, media_id: int | None) -> dict[str, str | None]:
+    old = [user["avatar_id"] for user in tx.run(_BY_ID, ids=[user_id])[0][0] if "avatar_id" in user]
+    if old == [media_id]:
+        return {}
+    release(tx, old)
+    return {"avatar": None if media_id is None else attach_as_avatar(tx, user_id, media_id).preview}
+
+
 class Users:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -69,10 +82,13 @@ class Users:
     def create(self, username: str, origin: Origin, **more: object) -> Profile:
         return self._db.write(lambda tx: create_user(tx, username, origin, **more))
 
-    def update(self, user_id: int, changes: Mapping[str, object]) -> tuple[Profile, Changed]:
+    def update(self, user_id: int, changes: Mapping[str, Any]) -> tuple[Profile, Changed]:
+        """An `avatar_id` among the changes names an upload, or is None to take the avatar away."""
+
         def work(tx: Transaction) -> tuple[Profile, Changed]:
             lock(tx, users=[user_id])
-            return update_user(tx, user_id, changes)
+            avatar = _swap_avatar(tx, user_id, changes["avatar_id"]) if "avatar_id" in changes else {}
+            return update_user(tx, user_id, {**changes, **avatar})
 
         return self._db.write(work)
 

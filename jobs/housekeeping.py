@@ -1,24 +1,35 @@
 """Jobs that delete, in batches small enough that no one waits long for their locks."""
 
 from collections.abc import Callable
+from functools import partial
 
 from core.clock import DAY
-from core.ids import first_id_at
+from core.ids import COMMIT_WINDOW, first_id_at
 from graph.store import Graph
 
-BATCH = 2000
+BATCH = 500
 
 
-def purge(graph: Graph) -> str:
-    return f"removed {_until_done(graph.purge.deleted_tweets):,} nodes and edges"
+def purge(graph: Graph, at: int) -> str:
+    def tweet_steps() -> int:
+        return sum(step(BATCH) for step in graph.purge.tweet_steps())
+
+    done = _until_done(tweet_steps)
+    for user_id in graph.purge.deleted_accounts():
+        for step in graph.purge.account_steps(user_id):
+            # Tombstones are cleared as they are made, so that no step has to look through many.
+            while count := step(BATCH):
+                done += count + _until_done(tweet_steps)
+        graph.purge.finish_account(user_id, first_id_at(at - COMMIT_WINDOW))
+    return f"removed {done:,} nodes and edges"
 
 
 def prune(graph: Graph, at: int) -> str:
-    return f"forgot {_until_done(lambda limit: graph.tweets.prune_receipts(first_id_at(at - DAY), limit)):,} keys"
+    return f"forgot {_until_done(partial(graph.tweets.prune_receipts, first_id_at(at - DAY), BATCH)):,} keys"
 
 
-def _until_done(batch: Callable[[int], int]) -> int:
+def _until_done(batch: Callable[[], int]) -> int:
     total = 0
-    while done := batch(BATCH):
+    while done := batch():
         total += done
     return total

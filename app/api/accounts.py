@@ -7,7 +7,7 @@ from flask.views import MethodView
 from marshmallow import Schema, fields, validate
 
 from app.api.context import Blueprint, caller, wrenfeed
-from app.api.parameters import Text
+from app.api.parameters import Flag, Id, Text
 from app.api.responses import json_response, no_content
 from app.api.schemas import Answer, UserSchema
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
@@ -40,6 +40,8 @@ class PasswordChangeSchema(Schema):
 class ProfileChangeSchema(Schema):
     display_name = Text("Early Bird", f"{MAX_DISPLAY_NAME} characters at most.")
     bio = Text("Gets the worm.", f"{MAX_BIO} characters at most.")
+    protected = Flag(metadata={"description": "New followers need your approval, and only followers see what you do."})
+    avatar_id = Id("An image that you uploaded, or null for none.", data_key="avatar_media_id", allow_none=True)
 
 
 @blp.route("/accounts")
@@ -79,7 +81,7 @@ class Me(MethodView):
         """Your profile"""
         return json_response(wrenfeed().accounts.me(caller().user.id))
 
-    @blp.arguments(ProfileChangeSchema)
+    @blp.arguments(ProfileChangeSchema, example={"display_name": "Early Bird", "bio": "Gets the worm."})
     @blp.response(200, UserSchema)
     def patch(self, body: dict[str, Any]) -> Response:
         """Change your profile
@@ -87,6 +89,15 @@ class Me(MethodView):
         Fields that you leave out stay as they are.
         """
         return json_response(wrenfeed().accounts.update(caller().user.id, **body))
+
+    @blp.response(204)
+    def delete(self) -> Response:
+        """Delete your account
+
+        It is hidden at once and purged soon after. This cannot be undone, and the username stays reserved.
+        """
+        wrenfeed().accounts.delete(caller().user.id)
+        return no_content()
 
 
 @blp.route("/me/password")

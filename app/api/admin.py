@@ -9,9 +9,10 @@ from marshmallow import Schema, fields, validate
 from app.api.context import Blueprint, caller, wrenfeed
 from app.api.parameters import CursorQuery, Flag, Id, Text
 from app.api.responses import cursor_page, json_response, no_content
-from app.api.schemas import Answer, PageSchema, count_field, list_field
+from app.api.schemas import Answer, PageSchema, UserPageSchema, count_field, list_field
 from core.paging import Bounds
 from core.policy import Policy
+from core.users import UserRef
 
 blp = Blueprint("Admin", "These need the role or the scope `admin`.", "/v1/admin")
 
@@ -66,6 +67,42 @@ class Settings(MethodView):
         Every process follows within a second. Null gives a setting its configured value again.
         """
         return json_response(wrenfeed().policy.change(body).model_dump())
+
+
+@blp.route("/suspensions")
+class Suspensions(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, bounds: Bounds, count: int) -> Response:
+        """Suspended accounts, latest first"""
+        return cursor_page(wrenfeed().moderation.suspended(bounds, count), count)
+
+
+@blp.route("/suspensions/<user:user>")
+class Suspension(MethodView):
+    @blp.response(204)
+    def put(self, user: UserRef) -> Response:
+        """Suspend an account
+
+        It is hidden from everyone and cannot be used. Nothing is deleted.
+        """
+        wrenfeed().moderation.set_suspended(user, True)
+        return no_content()
+
+    @blp.response(204)
+    def delete(self, user: UserRef) -> Response:
+        """Lift a suspension"""
+        wrenfeed().moderation.set_suspended(user, False)
+        return no_content()
+
+
+@blp.route("/tweets/<id:id>")
+class Tweet(MethodView):
+    @blp.response(204)
+    def delete(self, id: int) -> Response:
+        """Remove anyone's tweet"""
+        wrenfeed().moderation.remove_tweet(id)
+        return no_content()
 
 
 @blp.route("/parked-events")

@@ -2,7 +2,7 @@
 
 from flask import Flask, request
 
-from app.api import accounts, admin, docs, people, service, timelines, tweets
+from app.api import accounts, admin, conversations, docs, export, identity, media, people, safety, service, timelines, tweets
 from app.api.access_log import AccessLog
 from app.api.context import authenticate, needs_token
 from app.api.errors import register_errors
@@ -12,7 +12,7 @@ from app.wiring import Wrenfeed
 # Room for the longest tweet even if JSON escapes all of it.
 MAX_BODY_BYTES = 128 * 1024
 
-SUBJECTS = (accounts, people, tweets, timelines, admin, service)
+SUBJECTS = (accounts, identity, people, safety, tweets, conversations, timelines, media, export, admin, service)
 
 
 def create_app(wrenfeed: Wrenfeed) -> Flask:

@@ -9,7 +9,7 @@ from flask_smorest import Api
 
 from app.api.context import needs_token
 from app.api.errors import ErrorSchema
-from app.api.parameters import EXAMPLE_ID, ID_PATTERN, USER_PATTERN, Id, IdConverter, UserConverter
+from app.api.parameters import EXAMPLE_ID, ID_PATTERN, USER_PATTERN, Id, IdConverter, User, UserConverter
 
 _DESCRIPTION = """A self-hosted backend for Twitter-style feeds.
 
@@ -51,6 +51,7 @@ def create_api(app: Flask) -> Api:
     api = WrenfeedApi(app, spec_kwargs={"info": {"description": _DESCRIPTION}, "extra_plugins": [_Conventions()]})
     api.spec.components.security_scheme("bearer", {"type": "http", "scheme": "bearer"})
     api.register_field(Id, "string", None)
+    api.register_field(User, "string", None)
     api.register_converter(IdConverter, lambda _: {"type": "string", "pattern": ID_PATTERN, "example": EXAMPLE_ID})
     api.register_converter(UserConverter, lambda _: dict(_USER))
     return api

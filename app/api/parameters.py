@@ -55,6 +55,18 @@ class Id(fields.Field[int]):
         return id_
 
 
+class User(fields.Field[UserRef]):
+    default_error_messages = {"invalid": "Not a user. Give an id as a string, or @username."}  # noqa: RUF012
+
+    def __init__(self) -> None:
+        super().__init__(metadata={"pattern": USER_PATTERN, "example": "@daily_wren"})
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> UserRef:
+        if not isinstance(value, str) or (user := parse_user(value)) is None:
+            raise self.make_error("invalid")
+        return user
+
+
 class Text(fields.String):
     """JSON can spell half of a surrogate pair, which no store can hold."""
 

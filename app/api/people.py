@@ -7,6 +7,7 @@ from app.api.context import Blueprint, caller, wrenfeed
 from app.api.parameters import CursorQuery
 from app.api.responses import cursor_page, json_response, no_content
 from app.api.schemas import UserPageSchema, UserSchema
+from core import relations
 from core.paging import Bounds
 from core.users import UserRef
 
@@ -24,18 +25,18 @@ class User(MethodView):
 @blp.route("/me/following/<user:user>")
 class Follow(MethodView):
     @blp.response(204)
+    @blp.alt_response(202, description="The account is protected, and the follow awaits its approval.", success=True)
     def put(self, user: UserRef) -> Response:
         """Follow
 
         Their earlier tweets are in your home timeline at once.
         """
-        wrenfeed().people.follow(caller().user.id, user)
-        return no_content()
+        return no_content(204 if wrenfeed().people.follow(caller().user.id, user) else 202)
 
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
-        """Unfollow"""
-        wrenfeed().people.unfollow(caller().user.id, user)
+        """Unfollow, or withdraw a request"""
+        wrenfeed().people.change(caller().user.id, user, relations.unfollow)
         return no_content()
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from marshmallow import INCLUDE, Schema, fields
+from marshmallow import INCLUDE, Schema, fields, validate
 
 from app.api.parameters import EXAMPLE_ID, Id, Text
+from core.tweets import AUDIENCES
 
 
 def count_field(example: int) -> fields.Integer:
@@ -34,11 +35,16 @@ class AuthorSchema(Answer):
     id = Id(required=True)
     username = Text("daily_wren", required=True)
     display_name = Text("The Daily Wren", "The username, if none is set.", required=True)
+    avatar_url = Text("https://feed.example.com/media/Zk3vQ8hT1xWc.jpg", required=True, allow_none=True)
+    protected = flag_field("Only approved followers see what they do.")
 
 
 class RelationshipSchema(Answer):
     following = flag_field("You follow them.")
     followed_by = flag_field("They follow you.")
+    requested = flag_field("Your follow awaits their approval.")
+    muting = flag_field("You mute them.")
+    blocking = flag_field("You block them.")
 
 
 class UserSchema(AuthorSchema):
@@ -61,6 +67,16 @@ class MentionSchema(SpanSchema):
     user_id = Id(required=True)
 
 
+class MediaSchema(Answer):
+    id = Id(required=True)
+    type = fields.String(required=True, validate=validate.OneOf(["image", "video"]))
+    url = Text("https://feed.example.com/media/r7Yp2LmN0aEd.jpg", required=True)
+    preview_url = Text("https://feed.example.com/media/Zk3vQ8hT1xWc.jpg", "Small; for a video, a still.", required=True)
+    width = count_field(2048)
+    height = count_field(1536)
+    alt_text = Text("A small brown bird on a log.", required=True, allow_none=True)
+
+
 class TweetSchema(Answer):
     id = Id(required=True)
     text = Text("A wren in the woodpile! #birding", "Plain text, never markup.", required=True)
@@ -69,8 +85,22 @@ class TweetSchema(Answer):
     hashtags = list_field(SpanSchema)
     mentions = list_field(MentionSchema)
     urls = list_field(SpanSchema)
+    media = list_field(MediaSchema)
+    audience = fields.String(required=True, validate=validate.OneOf(AUDIENCES))
+    visible_to = fields.List(Id(), metadata={"description": "Only for the author."})
+    hidden_from = fields.List(Id(), metadata={"description": "Only for the author."})
+    short_url = Text("https://feed.example.com/t/AaKuB4MAMDk", required=True)
+    reply_to_id = Id(required=True, allow_none=True)
+    reply_to_user_id = Id(required=True, allow_none=True)
+    conversation_id = Id("The id of the thread's first tweet.", required=True)
+    quote_id = Id("With a null `quoted`, that tweet is gone or hidden from you.", required=True, allow_none=True)
+    quoted = fields.Nested(lambda: TweetSchema, required=True, allow_none=True)
+    retweet_of = fields.Nested(lambda: TweetSchema, required=True, allow_none=True)
     favorites_count = count_field(3)
+    retweets_count = count_field(1)
+    replies_count = count_field(2)
     favorited = flag_field("You have favorited it.")
+    retweeted = flag_field("You have retweeted it.")
 
 
 class PageSchema(Answer):

@@ -12,7 +12,8 @@ from app.api.responses import json_response
 from app.api.schemas import Answer, flag_field
 from core.paging import MAX_COUNT
 from core.text import MAX_TWEET_BYTES, URL_LENGTH
-from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_FOLLOWING, MAX_PASSWORD, MIN_PASSWORD
+from core.tweets import MAX_NAMED
+from core.users import MAX_BIO, MAX_BLOCKS, MAX_DISPLAY_NAME, MAX_FOLLOWING, MAX_PASSWORD, MIN_PASSWORD
 
 blp = Blueprint("Service", "Limits and health.", url_prefix=None)
 
@@ -25,6 +26,9 @@ _FIXED_LIMITS = {
     "password_min_length": MIN_PASSWORD,
     "password_max_length": MAX_PASSWORD,
     "following": MAX_FOLLOWING,
+    "blocks": MAX_BLOCKS,
+    "mutes": MAX_BLOCKS,
+    "named_users": MAX_NAMED,
     "page_size": MAX_COUNT,
 }
 

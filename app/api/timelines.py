@@ -55,3 +55,12 @@ class UserFavorites(MethodView):
     def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
         """The tweets that a user favorited, latest favorite first"""
         return cursor_page(wrenfeed().timelines.favorites(caller().viewer_id, user, bounds, count), count)
+
+
+@blp.route("/hashtags/<string(maxlength=255):tag>/tweets")
+class HashtagTweets(MethodView):
+    @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
+    @blp.response(200, TweetPageSchema)
+    def get(self, tag: str, bounds: Bounds, count: int) -> Response:
+        """The tweets with a hashtag, in any case or width"""
+        return id_page(wrenfeed().timelines.tagged(caller().viewer_id, tag, bounds, count), count)

@@ -24,8 +24,8 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
         _load(wrenfeed, community)
         instance.put(demo_filled=True)
     host_id = wrenfeed.directory.id_of(community.host)
-    if host_id not in wrenfeed.graph.users.accounts([host_id]):
-        return f"The demo account @{community.host} is gone, so there is no token to show."
+    if wrenfeed.graph.users.accounts([host_id])[host_id].status != "active":
+        return f"The demo account @{community.host} is suspended or deleted, so there is no token to show."
     return (
         f"The demo has {len(community.people)} accounts. This shows the home timeline of @{community.host}:\n\n"
         f"  curl -H 'Authorization: Bearer {wrenfeed.access.issue_token(host_id)}' "

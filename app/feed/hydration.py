@@ -21,21 +21,28 @@ class Hydrator:
 
     def load(self, facts: Facts, tweet_ids: Iterable[int] = (), user_ids: Iterable[int] = ()) -> Facts:
         """Add these tweets and users, and whatever they refer to. Naming the tweets' authors saves a round trip."""
-        tweets, users = set(tweet_ids), set(user_ids)
+        shown, users = set(tweet_ids), set(user_ids)
+        # A quoted tweet is loaded, but not the one that it quotes in turn.
+        quoted: set[int] = set()
         while True:
-            new_tweets = [id_ for id_ in tweets if id_ not in facts.tweets]
-            new_users = [id_ for id_ in users if id_ not in facts.accounts]
+            for tweet in [tweet for id_ in shown if (tweet := facts.tweets.get(id_))]:
+                users.add(tweet.author_id)
+                if tweet.retweet_of_id or tweet.quote_id or tweet.reply_to_id:
+                    shown.add(tweet.retweet_of_id)
+                    quoted.add(tweet.quote_id)
+                    users.update((tweet.retweet_of_user_id, tweet.quote_user_id, tweet.reply_to_user_id))
+                    if original := facts.tweets.get(tweet.retweet_of_id):
+                        quoted.add(original.quote_id)
+                        users.add(original.quote_user_id)
+            new_tweets = [id_ for id_ in shown | quoted if id_ and id_ not in facts.tweets]
+            new_users = [id_ for id_ in users if id_ and id_ not in facts.accounts]
             if not new_tweets and not new_users:
                 return facts
             self._fetch(facts, new_tweets, new_users)
-            for id_ in new_tweets:
-                if tweet := facts.tweets[id_]:
-                    users.add(tweet.author_id)
 
     def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
         """Cache what a delivery is about to make many people read."""
-        self._cache.tweets.get(tweet_ids, self._graph.tweets.by_id, self._stays_gone)
-        self._cache.accounts.get(user_ids, self._graph.users.accounts, self._stays_gone)
+        self.load(Facts(NOBODY), tweet_ids, user_ids)
 
     def _fetch(self, facts: Facts, tweet_ids: list[int], user_ids: list[int]) -> None:
         cache, graph = self._cache, self._graph

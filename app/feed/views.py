@@ -2,31 +2,36 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict, replace
 
 from core.clock import to_iso
 from core.ids import time_of
+from core.links import Links
+from core.media import Media
 from core.text import Span
-from core.ties import FAVORITED
+from core.ties import FAVORITED, RETWEETED
 from core.tweets import Tweet
 from core.users import Account, Profile
-from core.visibility import Facts
+from core.visibility import Facts, visible_tweet
 
 
 class AuthorView(Struct, gc=False):
     id: str
     username: str
     display_name: str
+    avatar_url: str | None
+    protected: bool
 
 
-class UserView(AuthorView, omit_defaults=True):
+class UserView(AuthorView):
     bio: str
     created_at: str
     followers_count: int
     following_count: int
     tweets_count: int
-    relationship: dict[str, bool] | None = None
-    roles: Sequence[str] | None = None
+    relationship: dict[str, bool] | UnsetType = UNSET
+    roles: Sequence[str] | UnsetType = UNSET
 
 
 class MentionView(Struct, gc=False):
@@ -36,49 +41,103 @@ class MentionView(Struct, gc=False):
     user_id: str
 
 
+class MediaView(Struct, gc=False):
+    id: str
+    type: str
+    url: str
+    preview_url: str
+    width: int
+    height: int
+    alt_text: str | None
+
+
 class TweetView(Struct, gc=False):
     id: str
     text: str
     created_at: str
     author: AuthorView
+    audience: str
     hashtags: Sequence[Span]
     mentions: Sequence[MentionView]
     urls: Sequence[Span]
+    media: Sequence[MediaView]
+    short_url: str
+    reply_to_id: str | None
+    reply_to_user_id: str | None
+    conversation_id: str
+    quote_id: str | None
     favorites_count: int
+    retweets_count: int
+    replies_count: int
     favorited: bool
+    retweeted: bool
+    quoted: "TweetView | None" = None
+    retweet_of: "TweetView | None" = None
+    visible_to: Sequence[str] | UnsetType = UNSET
+    hidden_from: Sequence[str] | UnsetType = UNSET
 
 
-def author_view(account: Account) -> AuthorView:
-    return AuthorView(str(account.id), account.username, account.display_name or account.username)
+class Views:
+    def __init__(self, links: Links) -> None:
+        self._links = links
 
+    def author(self, account: Account) -> AuthorView:
+        avatar_url = self._links.media(account.avatar) if account.avatar else None
+        name = account.display_name or account.username
+        return AuthorView(str(account.id), account.username, name, avatar_url, account.protected)
 
-def user_view(profile: Profile) -> UserView:
-    author = author_view(profile)
-    return UserView(
-        id=author.id,
-        username=author.username,
-        display_name=author.display_name,
-        bio=profile.bio,
-        created_at=to_iso(time_of(profile.id)),
-        followers_count=profile.followers_count,
-        following_count=profile.following_count,
-        tweets_count=profile.tweets_count,
-    )
+    def user(self, profile: Profile) -> UserView:
+        return UserView(
+            **asdict(self.author(profile)),
+            bio=profile.bio,
+            created_at=to_iso(time_of(profile.id)),
+            followers_count=profile.followers_count,
+            following_count=profile.following_count,
+            tweets_count=profile.tweets_count,
+        )
 
+    def own(self, profile: Profile) -> UserView:
+        return replace(self.user(profile), roles=profile.roles)
 
-def tweet_view(facts: Facts, tweet: Tweet) -> TweetView:
-    """`tweet` must have passed the gate."""
-    author = facts.accounts[tweet.author_id]
-    assert author is not None
-    entities = tweet.entities
-    return TweetView(
-        id=str(tweet.id),
-        text=tweet.text,
-        created_at=to_iso(time_of(tweet.id)),
-        author=author_view(author),
-        hashtags=entities.hashtags,
-        mentions=[MentionView(span.text, span.start, span.end, str(span.user_id)) for span in entities.mentions],
-        urls=entities.urls,
-        favorites_count=tweet.favorites_count,
-        favorited=bool(facts.marks.get(tweet.id, 0) & FAVORITED),
-    )
+    def media(self, media: Media) -> MediaView:
+        url, preview_url = self._links.media(media.file), self._links.media(media.preview)
+        return MediaView(str(media.id), media.type, url, preview_url, media.width, media.height, media.alt_text or None)
+
+    def tweet(self, facts: Facts, tweet: Tweet) -> TweetView:
+        """`tweet` must have passed the gate. What it nests passes it here, and a quote of a quote nests no further."""
+        view = self._flat(facts, tweet)
+        if tweet.retweet_of_id and (original := visible_tweet(facts, tweet.retweet_of_id)):
+            view.retweet_of = self.tweet(facts, original)
+        if tweet.quote_id and (quoted := visible_tweet(facts, tweet.quote_id)):
+            view.quoted = self._flat(facts, quoted)
+        return view
+
+    def _flat(self, facts: Facts, tweet: Tweet) -> TweetView:
+        author = facts.accounts[tweet.author_id]
+        assert author is not None
+        id_, entities, marks = str(tweet.id), tweet.entities, facts.marks.get(tweet.id, 0)
+        view = TweetView(
+            id=id_,
+            text=tweet.text,
+            created_at=to_iso(time_of(tweet.id)),
+            author=self.author(author),
+            audience=tweet.audience,
+            hashtags=entities.hashtags,
+            mentions=[MentionView(span.text, span.start, span.end, str(span.user_id)) for span in entities.mentions],
+            urls=entities.urls,
+            media=[self.media(media) for media in tweet.media] if tweet.media else (),
+            short_url=self._links.short(tweet.id),
+            reply_to_id=str(tweet.reply_to_id) if tweet.reply_to_id else None,
+            reply_to_user_id=str(tweet.reply_to_user_id) if tweet.reply_to_id else None,
+            conversation_id=str(tweet.conversation_id) if tweet.reply_to_id else id_,
+            quote_id=str(tweet.quote_id) if tweet.quote_id else None,
+            favorites_count=tweet.favorites_count,
+            retweets_count=tweet.retweets_count,
+            replies_count=tweet.replies_count,
+            favorited=bool(marks & FAVORITED),
+            retweeted=bool(marks & RETWEETED),
+        )
+        if tweet.author_id == facts.viewer_id:
+            view.visible_to = [str(user_id) for user_id in tweet.visible_to]
+            view.hidden_from = [str(user_id) for user_id in tweet.hidden_from]
+        return view

@@ -98,11 +98,15 @@ class Loader:
     def follows(self, rows: list[FollowRow]) -> int:
         self._meet(name for row in rows for name in (row.follower, row.followee))
         pairs = [
-            (follower.id, followee.id)
+            (row, (follower.id, followee.id))
             for row in rows
             if (follower := self._writable(row, row.follower)) and (followee := self._writable(row, row.followee))
         ]
-        return self._graph.bulk.add_follows(pairs)
+        barred = self._graph.bulk.barred_follows([pair for _, pair in pairs])
+        for row, pair in pairs:
+            if pair in barred:
+                self._refuse(row, f"@{row.follower} needs the approval of @{row.followee}, or one blocks the other.")
+        return self._graph.bulk.add_follows([pair for _, pair in pairs if pair not in barred])
 
     def tweets(self, rows: list[TweetRow]) -> int:
         self._meet(row.author for row in rows)
@@ -151,6 +155,9 @@ class Loader:
 
     def _writable(self, row: Row, username: str) -> KnownUser | None:
         user = self._users[handle_of(username)]
+        if user.deleted:
+            self._refuse(row, f"@{username} has deleted their account, and the name stays reserved.")
+            return None
         if user.origin == "registered" and not self._include_registered:
             self._refuse(
                 row, f"@{username} registered here, and may be someone else. If not, add --include-registered."

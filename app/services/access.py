@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from app.services.directory import Directory
 from cache.store import Cache
-from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated
+from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
 from core.users import NOBODY, Account, Role, Scope, UserRef
 from graph.store import Graph
 
@@ -54,6 +54,11 @@ def _digest(secret: str) -> str:
 
 def _invalid_token() -> Unauthenticated:
     return Unauthenticated("invalid_token", "The token is unknown or has been revoked.")
+
+
+def _require_standing(account: Account) -> None:
+    if account.status != "active":
+        raise account_suspended()
 
 
 def wrong_password() -> Unauthenticated:
@@ -106,8 +111,9 @@ class Access:
         if not (tokens or cache.tokens.fill([token], self._graph.credentials.valid_tokens))[token]:
             raise _invalid_token()
         account = (accounts or cache.accounts.fill([user_id], self._graph.users.accounts))[user_id]
-        if account is None:
+        if account is None or account.status == "deleted":
             raise _invalid_token()
+        _require_standing(account)
         return Caller(account, [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]], digest)
 
     def _by_key(self, digest: str, act_as: UserRef | None) -> Caller:
@@ -119,7 +125,9 @@ class Access:
             return caller
         caller.require("users")
         try:
-            # The key keeps its own scopes: acting as a user never grants that user's roles.
-            return caller._replace(account=self._directory.account(act_as))
+            account = self._directory.account(act_as)
         except NotFound:
             raise Unauthenticated("acting_user_not_found", "The Wrenfeed-User header names no user.") from None
+        _require_standing(account)
+        # The key keeps its own scopes: acting as a user never grants that user's roles.
+        return caller._replace(account=account)

@@ -3,12 +3,13 @@
 import secrets
 import unicodedata
 from functools import cache as once
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from app.feed.views import UserView, user_view
+from app.feed.views import UserView, Views
 from app.services.access import Access, Caller, wrong_password
 from app.services.directory import Directory
 from app.services.policy import LivePolicy
@@ -50,19 +51,14 @@ def _matches(password_hash: str | None, password: str) -> bool:
         return False
 
 
-def _own_view(profile: Profile) -> UserView:
-    view = user_view(profile)
-    view.roles = profile.roles
-    return view
-
-
 class Accounts:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, access: Access) -> None:
+    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, access: Access, views: Views) -> None:
         self._graph = graph
         self._cache = cache
         self._policy = policy
         self._directory = directory
         self._access = access
+        self._views = views
 
     def create(self, username: str, password: str | None, origin: Origin = "operator") -> Profile:
         check_username(username)
@@ -72,7 +68,7 @@ class Accounts:
         if not self._policy.get().registration_open:
             raise Forbidden("registration_closed", "This instance does not take new accounts.")
         profile = self.create(username, password, "registered")
-        return Session(_own_view(profile), self._access.issue_token(profile.id))
+        return Session(self._views.own(profile), self._access.issue_token(profile.id))
 
     def log_in(self, username: str, password: str) -> Session:
         handle = handle_of(username.removeprefix("@"))
@@ -97,15 +93,22 @@ class Accounts:
 
     def me(self, user_id: int) -> UserView:
         for profile in self._graph.users.profiles([user_id]).values():
-            return _own_view(profile)
+            return self._views.own(profile)
         raise no_such_user()
 
-    def update(self, user_id: int, display_name: str | None = None, bio: str | None = None) -> UserView:
-        changes: dict[str, object] = {}
-        if display_name is not None:
-            changes["display_name"] = clean_text(display_name, field="display_name", max_length=MAX_DISPLAY_NAME)
-        if bio is not None:
-            changes["bio"] = clean_text(bio, field="bio", max_length=MAX_BIO, multiline=True)
-        profile, change = self._graph.users.update(user_id, changes)
+    def update(self, user_id: int, **given: Any) -> UserView:
+        """Takes any of `display_name`, `bio`, `protected` and `avatar_id`."""
+        profile, change = self._graph.users.update(user_id, clean_profile(given))
         self._cache.follow_commit(change)
-        return _own_view(profile)
+        return self._views.own(profile)
+
+    def delete(self, user_id: int) -> None:
+        self._cache.follow_commit(self._graph.standing.delete(user_id))
+
+
+def clean_profile(given: Mapping[str, Any]) -> dict[str, Any]:
+    changes = dict(given)
+    for field, max_length in (("display_name", MAX_DISPLAY_NAME), ("bio", MAX_BIO)):
+        if field in changes:
+            changes[field] = clean_text(changes[field], field=field, max_length=max_length, multiline=field == "bio")
+    return changes

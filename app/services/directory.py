@@ -26,6 +26,13 @@ class Directory:
 
     def account(self, user: UserRef) -> Account:
         user_id = self.id_of(user)
-        if account := self._cache.accounts.get([user_id], self._graph.users.accounts)[user_id]:
-            return account
-        raise no_such_user()
+        account = self._cache.accounts.get([user_id], self._graph.users.accounts)[user_id]
+        if account is None or account.status == "deleted":
+            raise no_such_user()
+        return account
+
+    def mentionable(self, handles: Collection[str]) -> dict[str, int]:
+        """Ids by handle, without the names that deleted accounts keep reserved."""
+        ids = self.ids_by_handle(handles)
+        accounts = self._cache.accounts.get(ids.values(), self._graph.users.accounts)
+        return {handle: id_ for handle, id_ in ids.items() if (found := accounts[id_]) and found.status != "deleted"}

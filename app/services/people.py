@@ -1,12 +1,17 @@
-"""Other people: their profiles, and who follows whom."""
+"""Other people: their profiles, and following, muting and blocking them."""
+
+from functools import partial
 
 from app.feed.reader import Reader, pulled
-from app.feed.views import UserView, user_view
+from app.feed.views import UserView
 from app.services.directory import Directory
 from cache.store import Cache
+from core import relations
 from core.errors import Invalid, no_such_user
 from core.paging import Bounds, Page
+from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED
 from core.users import NOBODY, UserRef
+from core.visibility import listed_as_blocked
 from graph.store import Graph
 
 
@@ -18,30 +23,53 @@ class People:
         self._reader = reader
 
     def profile(self, viewer_id: int, user: UserRef) -> UserView:
-        user_id = self._visible(viewer_id, user)
+        user_id = self._directory.id_of(user)
+        self._reader.require_account(viewer_id, user_id)
         for profile in self._graph.users.profiles([user_id]).values():
-            view = user_view(profile)
+            view = self._reader.views.user(profile)
             if viewer_id != NOBODY:
-                view.relationship = self._graph.follows.between(viewer_id, user_id)
+                out, back = self._graph.relations.between(viewer_id, user_id)
+                view.relationship = {
+                    "following": bool(out & FOLLOWING),
+                    "followed_by": bool(back & FOLLOWING),
+                    "requested": bool(out & REQUESTED),
+                    "muting": bool(out & MUTING),
+                    "blocking": bool(out & BLOCKING),
+                }
             return view
         raise no_such_user()
 
-    def follow(self, user_id: int, followee: UserRef) -> None:
-        followee_id = self._directory.id_of(followee)
-        if followee_id == user_id:
-            raise Invalid("self_follow", "You cannot follow yourself.")
-        self._cache.follow_commit(self._graph.follows.follow(user_id, followee_id))
+    def follow(self, user_id: int, followee: UserRef) -> bool:
+        """False if the follow awaits approval."""
+        return bool(self.change(user_id, followee, relations.follow).out & FOLLOWING)
 
-    def unfollow(self, user_id: int, followee: UserRef) -> None:
-        self._cache.follow_commit(self._graph.follows.unfollow(user_id, self._directory.account(followee).id))
+    def change(self, user_id: int, other: UserRef, transition: relations.Transition) -> relations.Pair:
+        """This does not ask the gate, so that one can always undo a tie, and block back."""
+        other_id = self._directory.id_of(other)
+        if other_id == user_id:
+            raise Invalid("self_relation", "You cannot follow, mute or block yourself.")
+        pair, change = self._graph.relations.change(user_id, other_id, transition)
+        self._cache.follow_commit(change)
+        return pair
 
     def followers(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[UserView]:
-        source = pulled(self._graph.follows.followers, self._visible(viewer_id, user))
+        user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
+        source = pulled(partial(self._graph.relations.incoming, FOLLOWING), user_id)
         return self._reader.users(viewer_id, source, bounds, count)
 
     def following(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[UserView]:
-        source = pulled(self._graph.follows.following, self._visible(viewer_id, user))
+        user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
+        source = pulled(partial(self._graph.relations.outgoing, FOLLOWING), user_id)
         return self._reader.users(viewer_id, source, bounds, count)
 
-    def _visible(self, viewer_id: int, user: UserRef) -> int:
-        return self._reader.account(viewer_id, self._directory.id_of(user))[1].id
+    def requests(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
+        source = pulled(partial(self._graph.relations.incoming, REQUESTED), user_id)
+        return self._reader.users(user_id, source, bounds, count)
+
+    def mutes(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
+        source = pulled(partial(self._graph.relations.outgoing, MUTING), user_id)
+        return self._reader.users(user_id, source, bounds, count)
+
+    def blocks(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
+        source = pulled(partial(self._graph.relations.outgoing, BLOCKING), user_id)
+        return self._reader.users(user_id, source, bounds, count, listed_as_blocked)

@@ -1,5 +1,6 @@
 """Lists of tweets."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from app.feed.views import TweetView
 from app.services.directory import Directory
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
+from core.text import hashtag_key
+from core.tweets import Tweet
 from core.users import UserRef
-from core.visibility import belongs_in_home
+from core.visibility import Facts, belongs_in_home
 from graph.store import Graph
 
 
@@ -37,7 +40,7 @@ class Timelines:
     ) -> tuple[Page[TweetView], Newer]:
         # Read before the timeline is: everything up to it is then certain to be in what is read.
         horizon = self._horizon.get()
-        page = self._reader.tweets(user_id, partial(self._sources.home, user_id), bounds, count, belongs_in_home)
+        page = self._reader.tweets(user_id, partial(self._sources.home, user_id), bounds, count, _home_page_rule())
         return page, _newer(bounds, page.rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
 
     def of_user(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:
@@ -48,8 +51,35 @@ class Timelines:
         source = pulled(self._graph.favorites.by_user, self._visible(viewer_id, user))
         return self._reader.tweets(viewer_id, source, bounds, count)
 
+    def replies(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[TweetView]:
+        _, tweet = self._reader.original(viewer_id, tweet_id)
+        return self._reader.tweets(viewer_id, pulled(self._graph.conversations.replies, tweet.id), bounds, count)
+
+    def thread(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[TweetView]:
+        _, tweet = self._reader.original(viewer_id, tweet_id)
+        source = pulled(self._graph.conversations.thread, tweet.conversation_id or tweet.id)
+        return self._reader.tweets(viewer_id, source, bounds, count)
+
+    def tagged(self, viewer_id: int, tag: str, bounds: Bounds, count: int) -> Page[TweetView]:
+        source = pulled(self._graph.conversations.tagged, hashtag_key(tag).removeprefix("#"))
+        return self._reader.tweets(viewer_id, source, bounds, count)
+
     def _visible(self, viewer_id: int, user: UserRef) -> int:
-        return self._reader.account(viewer_id, self._directory.id_of(user))[1].id
+        return self._reader.require_activity(viewer_id, self._directory.id_of(user))
+
+
+def _home_page_rule() -> Callable[[Facts, Tweet], bool]:
+    """Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains."""
+    on_page: set[int] = set()
+
+    def belongs(facts: Facts, tweet: Tweet) -> bool:
+        original_id = tweet.retweet_of_id or tweet.id
+        if original_id in on_page or not belongs_in_home(facts, tweet):
+            return False
+        on_page.add(original_id)
+        return True
+
+    return belongs
 
 
 def _newer(bounds: Bounds, rest: Bounds | None, horizon: int) -> Newer:

@@ -1,64 +1,63 @@
-"""Posting, deleting and favoriting."""
-
-import hashlib
-from contextlib import suppress
-
-import msgspec
+"""What is done with a tweet once it exists."""
 
 from app.feed.reader import Reader, pulled
-from app.feed.views import TweetView, UserView, tweet_view
-from app.services.directory import Directory
+from app.feed.views import TweetView, UserView
 from app.services.policy import LivePolicy
 from cache.store import Cache
-from core.errors import CacheUnavailable, Forbidden
+from core.errors import Forbidden, no_such_tweet, not_public
 from core.paging import Bounds, Page
-from core.text import parse_tweet
-from core.tweets import Receipt, Tweet, mentioned_handles, resolve_entities
-from core.users import Account
-from core.visibility import Facts
+from core.visibility import is_public, shows_activity
 from graph.store import Graph
 
 
 class Tweets:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, reader: Reader) -> None:
+    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, reader: Reader) -> None:
         self._graph = graph
         self._cache = cache
         self._policy = policy
-        self._directory = directory
         self._reader = reader
 
-    def post(self, author: Account, text: str, idempotency_key: str | None = None) -> TweetView:
-        policy = self._policy.get()
-        parsed = parse_tweet(text, policy.tweet_length)
-        entities = resolve_entities(parsed, self._directory.ids_by_handle(mentioned_handles(parsed)))
-        receipt = Receipt(idempotency_key, _fingerprint(parsed.text)) if idempotency_key else None
-        tweet = self._graph.tweets.post(Tweet(0, author.id, parsed.text, entities), receipt)
-        # Authors see their own tweets at once. Fan-out does this again, in case Valkey misses it.
-        with suppress(CacheUnavailable):
-            self._cache.push_own([(tweet.id, author.id)], policy)
-        if tweet.version:
-            return self.get(author.id, tweet.id)
-        facts = Facts(author.id)
-        facts.accounts[author.id] = author
-        return tweet_view(facts, tweet)
-
     def get(self, viewer_id: int, tweet_id: int) -> TweetView:
-        return tweet_view(*self._reader.tweet(viewer_id, tweet_id))
+        return self._reader.views.tweet(*self._reader.tweet(viewer_id, tweet_id))
 
     def delete(self, user_id: int, tweet_id: int) -> None:
         _, tweet = self._reader.tweet(user_id, tweet_id)
         if tweet.author_id != user_id:
             raise Forbidden("not_author", "Only its author can delete a tweet.")
-        self._cache.follow_commit(self._graph.tweets.delete(tweet))
+        change = self._graph.tweets.delete(tweet)
+        if not change.deleted_tweets:
+            raise no_such_tweet()
+        self._cache.follow_commit(change)
 
-    def set_favorite(self, user_id: int, tweet_id: int, wanted: bool) -> None:
-        _, tweet = self._reader.tweet(user_id, tweet_id)
-        self._cache.follow_commit(self._graph.favorites.set(user_id, tweet.id, wanted))
+    def favorite(self, user_id: int, tweet_id: int) -> None:
+        _, tweet = self._reader.original(user_id, tweet_id)
+        self._cache.follow_commit(self._graph.favorites.set(user_id, tweet.id, True))
+
+    def unfavorite(self, user_id: int, tweet_id: int) -> None:
+        """One's own mark can be taken back from a tweet that one no longer sees."""
+        change = self._graph.favorites.set(user_id, tweet_id, False)
+        if not change.ties and (original_id := self._reader.original(user_id, tweet_id)[1].id) != tweet_id:
+            change = self._graph.favorites.set(user_id, original_id, False)
+        self._cache.follow_commit(change)
+
+    def retweet(self, user_id: int, tweet_id: int) -> None:
+        facts, original = self._reader.original(user_id, tweet_id)
+        if not is_public(facts, original.id):
+            raise not_public()
+        retweet, change = self._graph.tweets.retweet(user_id, original)
+        self._cache.follow_commit(change)
+        self._cache.follow_post(retweet, self._policy.get())
+
+    def unretweet(self, user_id: int, tweet_id: int) -> None:
+        retweet_by = self._graph.tweets.retweet_by
+        retweet = retweet_by(user_id, tweet_id) or retweet_by(user_id, self._reader.original(user_id, tweet_id)[1].id)
+        if retweet:
+            self._cache.follow_commit(self._graph.tweets.delete(retweet))
 
     def favorited_by(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[UserView]:
-        _, tweet = self._reader.tweet(viewer_id, tweet_id)
-        return self._reader.users(viewer_id, pulled(self._graph.favorites.of_tweet, tweet.id), bounds, count)
+        source = pulled(self._graph.favorites.of_tweet, self._reader.original(viewer_id, tweet_id)[1].id)
+        return self._reader.users(viewer_id, source, bounds, count, shows_activity)
 
-
-def _fingerprint(request: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(request)).hexdigest()
+    def retweeted_by(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[UserView]:
+        source = pulled(self._graph.conversations.retweets, self._reader.original(viewer_id, tweet_id)[1].id)
+        return self._reader.users(viewer_id, source, bounds, count, shows_activity)

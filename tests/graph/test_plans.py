@@ -3,7 +3,8 @@
 import pytest
 
 from core.ids import MAX_ID
-from graph import favorites, follows, ties, timelines
+from core.ties import FOLLOWING
+from graph import conversations, favorites, relations, ties, timelines
 
 AUTHORS, EACH, PAGE = 30, 300, 21
 
@@ -17,7 +18,9 @@ def crowd(site):
         WITH me UNWIND range(1, $authors) AS a
         CREATE (me)-[:FOLLOWS {id: a, followee_id: a}]->(u:User {id: a})-[:FOLLOWS {id: a, followee_id: 0}]->(me)
         WITH me, u UNWIND range(1, $each) AS n
-        CREATE (u)-[:POSTED]->(t:Tweet {id: n * 100 + u.id, author_id: u.id})
+        CREATE (u)-[:POSTED]->(t:Tweet {id: n * 100 + u.id, author_id: u.id, reply_to_id: 1, conversation_id: 1})
+        SET t.retweet_of_id = n
+        CREATE (t)-[:TAGGED {key: 1, tweet_id: t.id}]->(:Hashtag)
         CREATE (me)-[:FAVORITED {id: t.id, user_id: 0, tweet_id: t.id}]->(t)
         """,
         authors=AUTHORS,
@@ -34,6 +37,7 @@ def steps(plan):
 
 def test_no_query_scans_or_reads_a_whole_history(site, crowd):
     middle = EACH * 50
+    by_key = (conversations.REPLIES, conversations.RETWEETS, conversations.CONVERSATION, conversations.TAGGED)
     cases = [
         (timelines.HOME[False], {}),
         (timelines.HOME[False], {"before": middle}),
@@ -43,7 +47,8 @@ def test_no_query_scans_or_reads_a_whole_history(site, crowd):
         (timelines.AUTHORS[True], {"authors": [1], "after": middle}),
         (favorites.BY_USER, {"before": middle}),
         (favorites.OF_TWEET, {"tweet_id": 101}),
-        (follows.FOLLOWERS, {}),
+        (relations.INCOMING[FOLLOWING], {}),
+        *((queries[upward], {"key": 1}) for queries in by_key for upward in (False, True)),
         (ties.ALL_TIES, {"recent": PAGE}),
         (ties.SOME_TIES, {"users": [1, 2], "tweets": [101, 102]}),
     ]

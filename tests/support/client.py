@@ -82,3 +82,6 @@ class Client:
 
     def favorite(self, tweet_id):
         self.put(f"/v1/tweets/{tweet_id}/favorite")
+
+    def retweet(self, tweet_id):
+        self.put(f"/v1/tweets/{tweet_id}/retweet")

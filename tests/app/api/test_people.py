@@ -1,5 +1,7 @@
 import pytest
 
+from core.ties import FOLLOWING, REQUESTED
+
 
 def test_follow_and_unfollow_are_repeatable(ann, bob):
     for _ in range(2):
@@ -32,7 +34,7 @@ def test_an_unknown_user_is_a_404(ann, bob, user):
 
 
 def test_following_has_limits(ann, bob, cat, monkeypatch):
-    monkeypatch.setattr("graph.follows.MAX_FOLLOWING", 1)
-    assert ann.put("/v1/me/following/@ann", expect=422)["reason"] == "self_follow"
+    monkeypatch.setattr("graph.relations._LIMITS", [(FOLLOWING | REQUESTED, "follows", 1)])
+    assert ann.put("/v1/me/following/@ann", expect=422)["reason"] == "self_relation"
     ann.follow(bob, bob)
     assert ann.put("/v1/me/following/@cat", expect=422)["reason"] == "too_many_follows"

@@ -69,11 +69,11 @@ def test_a_delete_holds_on_the_next_read_with_the_worker_stopped(site, ann, bob)
 
 
 def test_the_purge_leaves_nothing_of_a_deleted_tweet(site, ann, bob):
-    tweet = ann.tweet("oops @bob")
+    tweet = ann.tweet("oops @bob #oops")
     bob.favorite(tweet)
     ann.delete(f"/v1/tweets/{tweet}")
     site.run_job("purge")
-    assert site.count("(:Tweet|DeletedTweet)") == site.count("()-[:FAVORITED|POSTED|MENTIONS]->()") == 0
+    assert site.count("(:Tweet|DeletedTweet|Hashtag)") == site.count("()-[:FAVORITED|POSTED|MENTIONS]->()") == 0
 
 
 def test_one_idempotency_key_makes_one_tweet(site, ann, bob):

@@ -1,15 +1,15 @@
-"""Brings the cache into line with an import. What a batch outdated is dropped, and the next read pulls it again."""
+"""Brings the cache into line with an import or a purge. What is outdated is dropped, and the next read pulls it."""
 
 from cache.store import Cache
-from core.events import Imported
+from core.events import Outdated
 from graph.store import Graph
 
 
-def forget_imported(graph: Graph, cache: Cache, batches: list[Imported]) -> None:
+def forget_outdated(graph: Graph, cache: Cache, batches: list[Outdated]) -> None:
     authors = {id_ for batch in batches for id_ in batch.authors}
     viewers = {id_ for batch in batches for id_ in batch.viewers}
     cache.send(
-        cache.tweets.forget({id_ for batch in batches for id_ in batch.changed_tweets})
+        cache.tweets.forget({id_ for batch in batches for id_ in batch.tweets})
         + cache.accounts.forget({id_ for batch in batches for id_ in batch.accounts})
         + cache.ties.forget(viewers)
         + cache.authors.forget(authors)

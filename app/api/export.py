@@ -1,0 +1,5 @@
+"""Export."""
+
+from app.api.context import Blueprint
+
+blp = Blueprint("Export", "")

@@ -1,0 +1,5 @@
+"""Identity."""
+
+from app.api.context import Blueprint
+
+blp = Blueprint("Identity", "")

@@ -1,0 +1,5 @@
+"""Media."""
+
+from app.api.context import Blueprint
+
+blp = Blueprint("Media", "")

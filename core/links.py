@@ -1,0 +1,30 @@
+"""The URLs that answers carry."""
+
+import re
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+
+
+
+from core.ids import MAX_ID
+from core.settings import Settings
+
+SHORT_CODE = r"[A-Za-z0-9_-]{11}"
+
+
+class Links:
+    def __init__(self, settings: Settings) -> None:
+        self.base = (settings.public_url or settings.local_url).rstrip("/")
+        self._media = (settings.media_cdn_url or f"{self.base}/media").rstrip("/")
+        self._page = settings.tweet_page_url or f"{self.base}/v1/tweets/{{id}}"
+
+    def media(self, name: str) -> str:
+        return f"{self._media}/{name}"
+
+    def short(self, tweet_id: int) -> str:
+        return f"{self.base}/t/{urlsafe_b64encode(tweet_id.to_bytes(8))[:11].decode()}"
+
+    def target(self, code: str) -> str | None:
+        """Where a short URL leads. The code is the id itself, so this neither needs nor reveals the tweet."""
+        if not re.fullmatch(SHORT_CODE, code) or (tweet_id := int.from_bytes(urlsafe_b64decode(code + "="))) > MAX_ID:
+            return None
+        return self._page.replace("{id}", str(tweet_id))

@@ -1,0 +1,67 @@
+"""What following, muting and blocking do to a pair of users. The graph stores the difference."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from core.errors import NotFound, no_such_user
+from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING, REQUESTED
+from core.users import Account
+
+_TOWARD = FOLLOWING | REQUESTED
+
+
+class Pair(NamedTuple):
+    """The edges from the actor to `other`, and those back, as bits."""
+
+    out: int
+    back: int
+    other: Account
+
+    def seen_by_actor(self) -> int:
+        return self.out | (BLOCKED_BY if self.back & BLOCKING else 0)
+
+    def seen_by_other(self) -> int:
+        return self.back | (BLOCKED_BY if self.out & BLOCKING else 0)
+
+
+Transition = Callable[[Pair], Pair]
+
+
+def follow(pair: Pair) -> Pair:
+    if (pair.out | pair.back) & BLOCKING or pair.other.status != "active":
+        raise no_such_user()
+    if pair.out & FOLLOWING:
+        return pair
+    return pair._replace(out=pair.out & ~_TOWARD | (REQUESTED if pair.other.protected else FOLLOWING))
+
+
+def unfollow(pair: Pair) -> Pair:
+    """Also withdraws a request."""
+    return pair._replace(out=pair.out & ~_TOWARD)
+
+
+def approve(pair: Pair) -> Pair:
+    if not pair.back & _TOWARD:
+        raise NotFound("request_not_found", "This user has not asked to follow you.")
+    return pair._replace(back=pair.back & ~REQUESTED | FOLLOWING)
+
+
+def remove_follower(pair: Pair) -> Pair:
+    """Also refuses a request."""
+    return pair._replace(back=pair.back & ~_TOWARD)
+
+
+def mute(pair: Pair) -> Pair:
+    return pair._replace(out=pair.out | MUTING)
+
+
+def unmute(pair: Pair) -> Pair:
+    return pair._replace(out=pair.out & ~MUTING)
+
+
+def block(pair: Pair) -> Pair:
+    return pair._replace(out=pair.out & ~_TOWARD | BLOCKING, back=pair.back & ~_TOWARD)
+
+
+def unblock(pair: Pair) -> Pair:
+    return pair._replace(out=pair.out & ~BLOCKING)

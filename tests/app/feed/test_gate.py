@@ -1,0 +1,127 @@
+"""Every audience and relation, crossed with every surface that returns tweets. A new surface is one line in SURFACES."""
+
+from typing import NamedTuple
+
+import pytest
+
+VIEWERS = "author follower stranger requester ex_follower muter blocker blocked chosen mentioned excluded nobody"
+PUBLIC = "author follower stranger requester ex_follower muter chosen mentioned excluded nobody"
+FOLLOWERS = "author follower muter excluded"
+CHOSEN = "author chosen mentioned"
+
+# What is posted, and who sees it while its author is open and while protected.
+AUDIENCES = {
+    "public": ({}, PUBLIC, FOLLOWERS),
+    "public but one": (
+        {"hidden_from": ["@excluded"]},
+        "author follower stranger requester ex_follower muter chosen mentioned",
+        "author follower muter",
+    ),
+    "followers": ({"audience": "followers"}, FOLLOWERS, FOLLOWERS),
+    "followers but one": ({"audience": "followers", "hidden_from": ["@excluded"]}, *2 * ["author follower muter"]),
+    "chosen": ({"audience": "chosen", "visible_to": ["@chosen", "@blocked", "@blocker"]}, CHOSEN, CHOSEN),
+    "chosen but one": (
+        {"audience": "chosen", "visible_to": ["@chosen", "@excluded"], "hidden_from": ["@excluded", "@mentioned"]},
+        *2 * ["author chosen"],
+    ),
+}
+
+
+class Surface(NamedTuple):
+    url: str
+    # Who can find the tweets here at all, while the author is open and while protected. None is everyone.
+    reaches: tuple[str | None, str | None] = (None, None)
+    # Only the public tweet can have been retweeted or quoted.
+    shared: bool = False
+
+
+SURFACES = {
+    "by id": Surface("/v1/tweets/{tweet}"),
+    "home": Surface("/v1/timelines/home", reaches=("author follower excluded",) * 2),
+    "user timeline": Surface("/v1/users/@author/tweets", reaches=(None, FOLLOWERS)),
+    "favorites": Surface("/v1/users/@author/favorites", reaches=(None, FOLLOWERS)),
+    "hashtag": Surface("/v1/hashtags/secret/tweets"),
+    "replies": Surface("/v1/tweets/{root}/replies"),
+    "thread": Surface("/v1/tweets/{root}/thread"),
+    "own thread": Surface("/v1/tweets/{tweet}/thread"),
+    "retweeted": Surface("/v1/users/@sharer/tweets", shared=True),
+    "quoted": Surface("/v1/users/@quoter/tweets", shared=True),
+}
+
+
+class Stage:
+    def __init__(self, site):
+        self.viewers = viewers = {name: site.user(name) for name in VIEWERS.split() if name != "nobody"}
+        viewers["nobody"] = site.key("users")
+        self.author = author = viewers["author"]
+        host, sharer, quoter = map(site.user, ("host", "sharer", "quoter"))
+        author.follow(host)
+        for name in ("follower", "ex_follower", "muter", "blocker", "blocked", "excluded"):
+            viewers[name].follow(author, host)
+        author.patch("/v1/me", {"protected": True})
+        viewers["requester"].follow(author)
+        author.patch("/v1/me", {"protected": False})
+
+        self.root = host.tweet("root")
+        self.tweets = {
+            name: author.tweet(f"{name} #secret @mentioned", reply_to_id=self.root, **options)
+            for name, (options, _, _) in AUDIENCES.items()
+        }
+        for tweet in self.tweets.values():
+            author.favorite(tweet)
+        sharer.retweet(self.tweets["public"])
+        quoter.tweet("look", quote_id=self.tweets["public"])
+        site.drain()
+
+        # The relations change after the cache has been filled, and with the worker stopped.
+        self.seen()
+        author.delete("/v1/me/followers/@ex_follower")
+        author.put("/v1/me/blocks/@blocked")
+        viewers["blocker"].put("/v1/me/blocks/@author")
+        viewers["muter"].put("/v1/me/mutes/@author")
+
+    def seen(self, site=None):
+        """The (surface, viewer, audience) for which any of the tweet's text is anywhere in an answer."""
+        seen = set()
+        for viewer, client in self.viewers.items():
+            app = site.app if site else client.app
+            for surface, (url, _, _) in SURFACES.items():
+                urls = {url.format(root=self.root, tweet=tweet) for tweet in self.tweets.values()}
+                answers = [app.test_client().get(url, headers=client.headers) for url in urls]
+                assert {answer.status_code for answer in answers} <= {200, 403, 404}
+                text = "".join(answer.text for answer in answers)
+                seen |= {(surface, viewer, name) for name in AUDIENCES if f'"{name} #secret' in text}
+        return seen
+
+
+def expected(protected):
+    return {
+        (surface, viewer, audience)
+        for surface, (_, reaches, shared) in SURFACES.items()
+        for audience, (_, *sees) in AUDIENCES.items()
+        for viewer in sees[protected].split()
+        if viewer in (reaches[protected] or VIEWERS).split() and (audience == "public" or not shared)
+    }
+
+
+@pytest.mark.parametrize("protected", [False, True], ids=["open", "protected"])
+def test_every_surface_shows_exactly_what_the_viewer_may_see(site, protected):
+    stage = Stage(site)
+    stage.author.patch("/v1/me", {"protected": protected})
+
+    assert stage.seen() == expected(protected), "warm"
+    site.flush()
+    assert stage.seen() == expected(protected), "cold"
+    with site.with_settings(valkey_url="redis://127.0.0.1:1") as without_valkey:
+        assert stage.seen(without_valkey) == expected(protected), "from the graph alone"
+
+
+def test_no_surface_shows_a_suspended_or_deleted_author(site):
+    stage, admin = Stage(site), site.key("admin")
+    admin.put("/v1/admin/suspensions/@author")
+    assert stage.seen() == set()
+    admin.delete("/v1/admin/suspensions/@author")
+    assert stage.seen() == expected(protected=False)
+
+    stage.viewers.pop("author").delete("/v1/me")
+    assert stage.seen() == set()
