@@ -7,8 +7,8 @@ from jobs.consumer import Consumer, OutboxRunner
 from jobs.fanout import FanOut
 from jobs.housekeeping import prune, purge
 from jobs.outdated import forget_outdated
+from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
-from jobs.scheduler import Worker
 
 
 def build_worker(wrenfeed: Wrenfeed) -> Worker:
@@ -24,4 +24,5 @@ def build_worker(wrenfeed: Wrenfeed) -> Worker:
         BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
     ]
-    return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), wrenfeed.horizon.publish)
+    chores: list[Task] = [(wrenfeed.horizon.publish, SECOND), (graph.warm_up, 10 * SECOND)]
+    return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), chores)

@@ -6,28 +6,28 @@ from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
 from app.feed.sources import DeliveryHorizon, Sources
 from app.feed.views import Views
+from app.services.access import Access
+from app.services.accounts import Accounts
+from app.services.directory import Directory
 from app.services.export import Export
 from app.services.identity import OutsideIdentity
 from app.services.limits import RateLimits
 from app.services.media import Uploads
 from app.services.moderation import Moderation
-from app.services.posting import Posting
-from core.links import Links
-from media.store import MediaStore
-from app.services.access import Access
-from app.services.accounts import Accounts
-from app.services.directory import Directory
 from app.services.operations import Operations
 from app.services.people import People
 from app.services.policy import LivePolicy
+from app.services.posting import Posting
 from app.services.timelines import Timelines
 from app.services.tweets import Tweets
 from cache.store import Cache
 from core.clock import Clock, system_clock
 from core.errors import SetupError
 from core.ids import IdSource
+from core.links import Links
 from core.settings import Settings
 from graph.store import Graph
+from media.store import MediaStore
 from search.client import SearchServer
 
 

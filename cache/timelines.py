@@ -60,10 +60,13 @@ class Lists:
     def capacity(self, policy: Policy) -> int:
         return min(policy.timeline_length, self._most or policy.timeline_length)
 
-    def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
+    def peek(self, owner: int, bounds: Bounds, limit: int, seconds: int) -> Call[Slice | None]:
         """A read keeps a list alive for `seconds` more."""
         arguments = (_ID.pack(bounds.after), _ID.pack(bounds.before), int(bounds.upward), limit, seconds)
-        return self._valkey.many([_READ.call([key_for(self._kind, id_)], arguments, _parse_slice) for id_ in owners])
+        return _READ.call([key_for(self._kind, owner)], arguments, _parse_slice)
+
+    def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
+        return self._valkey.many([self.peek(owner, bounds, limit, seconds) for owner in owners])
 
     def lease(self, owners: Sequence[int]) -> dict[int, bytes]:
         """Start lists, which take deliveries from now on. Only then may the graph be read to fill them."""

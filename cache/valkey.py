@@ -1,21 +1,17 @@
 """The connection to Valkey: pipelines on a pool of bare connections, under a namespace that a restart changes."""
 
+import socket
 from collections import deque
 from collections.abc import Callable, Sequence
 from hashlib import sha1
 from importlib.resources import files
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.exceptions import (
-    AuthenticationError,
-    NoScriptError,
-    OutOfMemoryError,
-    ReadOnlyError,
     RedisError,
-    ResponseError,
 )
 from redis.retry import Retry
 
@@ -42,6 +38,13 @@ class Call(NamedTuple, Generic[T]):
     parse: Callable[[Any], T]
 
 
+class Errand(Protocol):
+    """A call about one user that can share the round trip which checks that user's token. If it is not sent, its
+    owner makes the call itself."""
+
+    def call_for(self, user_id: int) -> Call[None]: ...
+
+
 def as_is(reply: Any) -> Any:
     return reply
 
@@ -66,28 +69,44 @@ class _Link:
     """
 
     def __init__(self, connection: redis.connection.AbstractConnection) -> None:
-        self.connection = connection
         connection.connect()
+        self.close: Callable[[], None] = connection.disconnect
+        self._socket: socket.socket = connection._sock  # type: ignore[assignment]
+        self._reader = hiredis.Reader()
         info = self._send([(b"INFO", b"server"), *((b"SCRIPT", b"LOAD", source) for source in _SOURCES)])[0]
-        self.namespace = b"wf%d.%b:" % (FORMAT, info.partition(b"run_id:")[2][:8])
+        self._namespace = b"wf%d.%b:" % (FORMAT, info.partition(b"run_id:")[2][:8])
 
     def run(self, calls: Sequence[Call[Any]]) -> list[Any]:
-        namespace = self.namespace
+        namespace = self._namespace
         return self._send([(*head, *[namespace + key for key in keys], *rest) for head, keys, rest, _ in calls])
 
     def _send(self, commands: list[tuple[Argument, ...]]) -> list[Any]:
-        connection = self.connection
+        replies: list[Any] = []
         try:
-            connection.send_packed_command([b"".join(map(_pack, commands))], check_health=False)
-            return [connection.read_response() for _ in commands]
+            self._socket.sendall(b"".join(map(_pack, commands)))
+            while len(replies) < len(commands):
+                if not (data := self._socket.recv(65_536)):
+                    raise ConnectionResetError("Valkey closed the connection")
+                self._reader.feed(data)
+                while (reply := self._reader.gets()) is not False:
+                    if type(reply) is hiredis.ReplyError:
+                        raise _refusal(reply)
+                    replies.append(reply)
         except BaseException:
             # Replies may be left unread, and must not reach the next caller.
-            connection.disconnect()
+            self.close()
             raise
+        return replies
+
+
+def _refusal(error: Exception) -> Exception:
+    """What is down to the server's state counts as a broken connection. Anything else is a bug, and stays one."""
+    states = ("NOSCRIPT", "OOM", "READONLY", "LOADING", "BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN", "NOAUTH")
+    return ConnectionError(str(error)) if str(error).startswith(states) else error
 
 
 class Valkey:
-    """redis-py's client costs more CPU per command than a page's other work, so this uses only its connections."""
+    """redis-py's client costs more CPU per command than a page's other work, so it only makes the connections."""
 
     def __init__(self, url: str) -> None:
         self._factory = redis.ConnectionPool.from_url(
@@ -116,20 +135,10 @@ class Valkey:
             raise CacheUnavailable
         try:
             replies = self._send(calls)
-        except (
-            OutOfMemoryError,
-            ReadOnlyError,
-            AuthenticationError,
-            redis.ConnectionError,
-            redis.TimeoutError,
-        ) as error:
+        except (OSError, RedisError) as error:
             self._drop_idle()
             self._breaker.trip(error)
             raise CacheUnavailable from error
-        except ResponseError as error:
-            if str(error).startswith(("BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN")):
-                raise CacheUnavailable from error
-            raise
         return [call.parse(reply) for call, reply in zip(calls, replies, strict=True)]
 
     def is_up(self) -> bool:
@@ -143,7 +152,7 @@ class Valkey:
         try:
             link = self._idle.pop()
             replies = link.run(calls)
-        except (IndexError, redis.ConnectionError, NoScriptError):
+        except (IndexError, ConnectionError):
             # None was idle, or this one has outlived its server or its scripts.
             link = self._connect()
             replies = link.run(calls)
@@ -156,11 +165,11 @@ class Valkey:
     def _drop_idle(self) -> None:
         idle, self._idle = self._idle, deque()
         for link in list(idle):
-            link.connection.disconnect()
+            link.close()
 
     def _answers(self) -> bool:
         try:
             self._idle.append(self._connect())
-        except RedisError:
+        except (OSError, RedisError):
             return False
         return True

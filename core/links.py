@@ -3,8 +3,6 @@
 import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
-
-
 from core.ids import MAX_ID
 from core.settings import Settings
 

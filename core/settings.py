@@ -11,7 +11,6 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from core.errors import SetupError
 from core.policy import Policy
 
-
 _WEB_URL = r"^https?://[^\s?#]+$"
 
 

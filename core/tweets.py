@@ -9,7 +9,6 @@ from core.media import Media
 from core.text import ParsedText, Span
 from core.users import handle_of
 
-
 Audience = Literal["public", "followers", "chosen"]
 AUDIENCES: tuple[Audience, ...] = get_args(Audience)
 

@@ -31,7 +31,9 @@ _TWEET_EDGES = Query(
     """,
 )
 
-_LOCK_TAGS = Query("purge.lock_tags", "UNWIND $keys AS key MATCH (h:Hashtag {key: key}) SET h._lock = true REMOVE h._lock")
+_LOCK_TAGS = Query(
+    "purge.lock_tags", "UNWIND $keys AS key MATCH (h:Hashtag {key: key}) SET h._lock = true REMOVE h._lock"
+)
 
 _UNUSED_TAGS = Query(
     "purge.unused_tags", "UNWIND $keys AS key MATCH (h:Hashtag {key: key}) WHERE NOT EXISTS { (h)--() } DELETE h"

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from core.text import hashtag_key
-from core.tweets import NO_ENTITIES, Entities, Tweet
+from core.tweets import Tweet
 from core.users import Account, Profile
 
 # Neo4j has no nested values, so these fields of a tweet are stored as JSON.

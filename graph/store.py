@@ -6,18 +6,18 @@ from core.settings import Settings
 from core.users import NOBODY
 from graph.audiences import Audiences
 from graph.bulk import Bulk
+from graph.conversations import Conversations
 from graph.credentials import Credentials
 from graph.database import Database
 from graph.favorites import Favorites
-from graph.conversations import Conversations
 from graph.identities import Identities
-from graph.media import MediaRecords
-from graph.relations import Relations
-from graph.standing import Standing
 from graph.instance import Instance
 from graph.leases import Leases
+from graph.media import MediaRecords
 from graph.outbox import Outbox
 from graph.purge import Purge
+from graph.relations import Relations
+from graph.standing import Standing
 from graph.ties import TiesReader
 from graph.timelines import Timelines
 from graph.tweets import Tweets
@@ -46,7 +46,7 @@ class Graph:
         self.users = Users(db)
 
     def warm_up(self) -> None:
-        """Neo4j plans a query when it first sees it, which would add most of a second to someone's first read."""
+        """Pay for planning a first read's queries, which Neo4j does after a start and when the graph has grown."""
         self.credentials.valid_tokens([(NOBODY, "")])
         self.users.accounts([NOBODY])
         self.tweets.by_id([0])

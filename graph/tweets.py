@@ -80,7 +80,9 @@ class Tweets:
     def posted_with(self, author_id: int, receipt: Receipt) -> Tweet | None:
         return _earlier_tweet(self._db, author_id, receipt)
 
-    def post(self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None) -> tuple[Tweet, Changed]:
+    def post(
+        self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None
+    ) -> tuple[Tweet, Changed]:
         """Store `draft` under a new id, or give the tweet that `receipt` has already made."""
 
         def work(tx: Transaction) -> tuple[Tweet, Changed]:

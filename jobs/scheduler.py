@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -18,18 +18,22 @@ from jobs.consumer import OutboxRunner
 log = logging.getLogger(__name__)
 
 
+# Something to do, and the milliseconds between runs.
+Task = tuple[Callable[[], object], int]
+
+
 class Worker:
-    def __init__(self, outbox: OutboxRunner, batch: BatchRunner, publish_horizon: Callable[[], object]) -> None:
+    def __init__(self, outbox: OutboxRunner, batch: BatchRunner, chores: Sequence[Task]) -> None:
         self.outbox = outbox
         self.batch = batch
-        self._publish_horizon = publish_horizon
+        self._chores = chores
 
     def run(self, stop: threading.Event) -> None:
         def consume(name: str) -> None:
             while self.outbox.step(name) and not stop.is_set():
                 pass
 
-        tasks: list[tuple[Callable[[], object], int]] = [(self._publish_horizon, SECOND)]
+        tasks = list(self._chores)
         tasks += [(partial(consume, name), consumer.every) for name, consumer in self.outbox.consumers.items()]
         tasks += [(partial(self.batch.run_if_due, name), 5 * SECOND) for name in self.batch.jobs]
 

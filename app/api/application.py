@@ -2,7 +2,20 @@
 
 from flask import Flask, request
 
-from app.api import accounts, admin, conversations, docs, export, identity, media, people, safety, service, timelines, tweets
+from app.api import (
+    accounts,
+    admin,
+    conversations,
+    docs,
+    export,
+    identity,
+    media,
+    people,
+    safety,
+    service,
+    timelines,
+    tweets,
+)
 from app.api.access_log import AccessLog
 from app.api.context import authenticate, needs_token
 from app.api.errors import register_errors
@@ -31,5 +44,6 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
 
 
 def _admit() -> None:
-    if request.url_rule is not None and needs_token(request.method, request.path):
+    # The home timeline authenticates once it has parsed its query, to read its list in the same round trip.
+    if request.endpoint not in (None, "Timelines.Home") and needs_token(request.method, request.path):
         authenticate()

@@ -11,6 +11,7 @@ from app.api.parameters import parse_user
 from app.api.parsing import Parser
 from app.services.access import Caller
 from app.wiring import Wrenfeed
+from cache.valkey import Errand
 from core.errors import Invalid, Unauthenticated
 
 View = TypeVar("View")
@@ -51,8 +52,8 @@ def caller() -> Caller:
     return known
 
 
-def authenticate() -> None:
-    """Runs before a request is parsed. Every route under /v1 needs a token unless `needs_token` exempts it."""
+def authenticate(*errands: Errand) -> Caller:
+    """Runs before a request is parsed, for every route that `needs_token`, but those that call it themselves."""
     environ = request.environ
     scheme, _, secret = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     if scheme.lower() != "bearer":
@@ -60,7 +61,8 @@ def authenticate() -> None:
     act_as = None
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
-    environ[_CALLER] = wrenfeed().access.authenticate(secret.strip(), act_as)
+    environ[_CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands)
+    return known
 
 
 def needs_token(method: str, path: str) -> bool:

@@ -4,7 +4,7 @@ from flask import Response
 from flask.views import MethodView
 from marshmallow import fields, validate
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, authenticate, caller, wrenfeed
 from app.api.parameters import EXAMPLE_ID, CursorQuery, Id, IdBoundsQuery, Text
 from app.api.responses import cursor_page, id_page, page_url
 from app.api.schemas import TweetPageSchema, flag_field
@@ -34,7 +34,7 @@ class Home(MethodView):
     @blp.response(200, HomePageSchema)
     def get(self, bounds: Bounds, count: int, order: str | None = None, rewind_id: int | None = None) -> Response:
         """Your own tweets and those of the people you follow"""
-        page, newer = wrenfeed().timelines.home(caller().user.id, bounds, count, rewind_id)
+        page, newer = wrenfeed().timelines.home(lambda errand: authenticate(errand).user.id, bounds, count, rewind_id)
         newer_url = page_url(count, {"min_id": newer.min_id, "rewind_id": newer.rewind_id})
         return id_page(page, count, newer=newer_url, caught_up=newer.caught_up)
 

@@ -23,12 +23,15 @@ def _list_of(item: fields.Field[Any], most: int, description: str) -> fields.Lis
 
 
 class NewTweetSchema(Schema):
-    text = Text("A wren in the woodpile! #birding", "Needed unless there is media. `GET /v1/instance` gives the limits.")
+    text = Text(
+        "A wren in the woodpile! #birding", "Needed unless there is media. `GET /v1/instance` gives the limits."
+    )
     reply_to_id = Id("The tweet that this answers.", allow_none=True)
     quote_id = Id("A public tweet to quote.", allow_none=True)
     media_ids = _list_of(Id(), MAX_IMAGES, f"Your uploads: up to {MAX_IMAGES} images, or one video.")
     audience = fields.String(
-        validate=validate.OneOf(AUDIENCES), metadata={"description": "By default public, or that of the tweet answered."}
+        validate=validate.OneOf(AUDIENCES),
+        metadata={"description": "By default public, or that of the tweet answered."},
     )
     visible_to = _list_of(User(), MAX_NAMED, "For the audience `chosen`: who sees it, besides those mentioned.")
     hidden_from = _list_of(User(), MAX_NAMED, "Who is taken out of the audience.")

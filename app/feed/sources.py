@@ -5,12 +5,27 @@ from contextlib import suppress
 
 from app.services.policy import LivePolicy
 from cache.store import Cache
-from cache.timelines import Slice
+from cache.timelines import Lists, Slice
+from cache.valkey import Call
 from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at
 from core.paging import Bounds, Entry, Window, window_of
 from graph.store import Graph
+
+
+class ReadAhead:
+    """The first read of a home list, as an errand for the round trip that checks the token."""
+
+    def __init__(self, homes: Lists, bounds: Bounds, limit: int, seconds: int) -> None:
+        self.slices: dict[tuple[int, Bounds, int], Slice | None] = {}
+        self._homes = homes
+        self._walk = bounds, limit
+        self._seconds = seconds
+
+    def call_for(self, user_id: int) -> Call[None]:
+        head, keys, arguments, parse = self._homes.peek(user_id, *self._walk, self._seconds)
+        return Call(head, keys, arguments, lambda reply: self.slices.update({(user_id, *self._walk): parse(reply)}))
 
 
 class Sources:
@@ -19,9 +34,12 @@ class Sources:
         self._cache = cache
         self._policy = policy
 
-    def home(self, user_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+    def read_ahead(self, bounds: Bounds, limit: int) -> ReadAhead:
+        return ReadAhead(self._cache.homes, bounds, limit, self._policy.get().idle_seconds)
+
+    def home(self, user_id: int, ahead: ReadAhead, bounds: Bounds, limit: int) -> Window[Entry]:
         with suppress(CacheUnavailable):
-            if own := self._home_slice(user_id, bounds, limit):
+            if own := ahead.slices.pop((user_id, bounds, limit), None) or self._home_slice(user_id, bounds, limit):
                 merged = self._author_slices(own.merged, bounds, limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
                     return window

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from app.services.directory import Directory
 from cache.store import Cache
+from cache.valkey import Errand
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
 from core.users import NOBODY, Account, Role, Scope, UserRef
 from graph.store import Graph
@@ -71,9 +72,9 @@ class Access:
         self._cache = cache
         self._directory = directory
 
-    def authenticate(self, secret: str, act_as: UserRef | None = None) -> Caller:
+    def authenticate(self, secret: str, act_as: UserRef | None = None, errands: Sequence[Errand] = ()) -> Caller:
         if match := _TOKEN.fullmatch(secret):
-            caller = self._by_token(int(match[1], 16), _digest(secret))
+            caller = self._by_token(int(match[1], 16), _digest(secret), errands)
             if act_as is not None:
                 caller.require("users")
             return caller
@@ -103,11 +104,14 @@ class Access:
     def revoke_key(self, name: str) -> None:
         self._cache.follow_commit(self._graph.credentials.revoke_key(name))
 
-    def _by_token(self, user_id: int, digest: str) -> Caller:
+    def _by_token(self, user_id: int, digest: str, errands: Sequence[Errand]) -> Caller:
         cache, token = self._cache, (user_id, digest)
         tokens, accounts = {}, {}
         with suppress(CacheUnavailable):
-            tokens, accounts = cache.valkey.many([cache.tokens.peek([token]), cache.accounts.peek([user_id])])
+            along = [errand.call_for(user_id) for errand in errands]
+            tokens, accounts, *_ = cache.valkey.many(
+                [cache.tokens.peek([token]), cache.accounts.peek([user_id]), *along]
+            )
         if not (tokens or cache.tokens.fill([token], self._graph.credentials.valid_tokens))[token]:
             raise _invalid_token()
         account = (accounts or cache.accounts.fill([user_id], self._graph.users.accounts))[user_id]

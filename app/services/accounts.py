@@ -2,8 +2,8 @@
 
 import secrets
 import unicodedata
-from functools import cache as once
 from collections.abc import Mapping
+from functools import cache as once
 from typing import Any, NamedTuple
 
 from argon2 import PasswordHasher
@@ -52,7 +52,9 @@ def _matches(password_hash: str | None, password: str) -> bool:
 
 
 class Accounts:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, access: Access, views: Views) -> None:
+    def __init__(
+        self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, access: Access, views: Views
+    ) -> None:
         self._graph = graph
         self._cache = cache
         self._policy = policy

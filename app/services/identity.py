@@ -11,6 +11,13 @@ from graph.store import Graph
 
 class OutsideIdentity:
     def __init__(
-        self, settings: Settings, graph: Graph, cache: Cache, policy: LivePolicy, access: Access, views: Views, clock: Clock
+        self,
+        settings: Settings,
+        graph: Graph,
+        cache: Cache,
+        policy: LivePolicy,
+        access: Access,
+        views: Views,
+        clock: Clock,
     ) -> None:
         self._graph = graph

@@ -26,7 +26,9 @@ class Moderation:
             profiles = self._graph.users.profiles([user_id for _, user_id in rows])
             return [self._views.user(profiles[user_id]) for _, user_id in rows]
 
-        return fill_page(lambda at, limit: window_of(self._graph.standing.suspended(at, limit), limit), show, bounds, count)
+        return fill_page(
+            lambda at, limit: window_of(self._graph.standing.suspended(at, limit), limit), show, bounds, count
+        )
 
     def remove_tweet(self, tweet_id: int) -> None:
         tweet = self._graph.tweets.by_id([tweet_id]).get(tweet_id)

@@ -8,6 +8,7 @@ from app.feed.reader import Reader, pulled
 from app.feed.sources import DeliveryHorizon, Sources
 from app.feed.views import TweetView
 from app.services.directory import Directory
+from cache.valkey import Errand
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
 from core.text import hashtag_key
@@ -36,11 +37,16 @@ class Timelines:
         self._horizon = horizon
 
     def home(
-        self, user_id: int, bounds: Bounds, count: int, rewind_id: int | None = None
+        self, identify: Callable[[Errand], int], bounds: Bounds, count: int, rewind_id: int | None = None
     ) -> tuple[Page[TweetView], Newer]:
+        """`identify` gives the reader's id, and may run the errand that it is handed, which saves a round trip."""
         # Read before the timeline is: everything up to it is then certain to be in what is read.
         horizon = self._horizon.get()
-        page = self._reader.tweets(user_id, partial(self._sources.home, user_id), bounds, count, _home_page_rule())
+        ahead = self._sources.read_ahead(bounds, count + 1)
+        user_id = identify(ahead)
+        page = self._reader.tweets(
+            user_id, partial(self._sources.home, user_id, ahead), bounds, count, _home_page_rule()
+        )
         return page, _newer(bounds, page.rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
 
     def of_user(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:

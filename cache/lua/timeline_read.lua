@@ -5,6 +5,13 @@ local trailer = redis.call('LINDEX', key, -1)
 if not trailer or trailer:sub(9, 9) ~= 'C' then return end
 redis.call('EXPIRE', key, ARGV[5])
 
+-- The first page, which is what most reads ask for, needs no search.
+if not upward and before == '\127\255\255\255\255\255\255\255' and not newer(after, trailer) then
+  local entries = redis.call('LRANGE', key, 0, limit - 1)
+  if entries[#entries] == trailer then entries[#entries] = nil end
+  return {table.concat(entries), trailer}
+end
+
 local size = redis.call('LLEN', key) - 1
 local first, stop = 0, size
 if not newer(before, redis.call('LINDEX', key, 0)) then

@@ -40,7 +40,7 @@ def assert_purged(site, leaver, bob, cat):
     for _ in ("warm", "cold"):
         kept = cat.get(f"/v1/tweets/{leaver.kept}")
         assert [kept[f"{name}_count"] for name in ("favorites", "retweets", "replies")] == [1, 0, 0]
-        assert "secret" not in str([site.valkey.dump(key) for key in site.valkey.keys()]).lower()
+        assert "secret" not in str([site.valkey.dump(key) for key in site.valkey.scan_iter()]).lower()
         site.flush()
     fields = ("following_count", "followers_count", "tweets_count")
     assert [[client.profile()[field] for field in fields] for client in (bob, cat)] == [[1, 0, 1], [0, 1, 1]]

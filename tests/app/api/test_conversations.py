@@ -99,7 +99,12 @@ def test_a_quote_outlives_what_it_quotes_and_nests_one_deep(ann, bob, cat):
 
 @pytest.mark.parametrize(
     ("options", "protected"),
-    [({"audience": "followers"}, False), ({"audience": "chosen"}, False), ({"hidden_from": ["@cat"]}, False), ({}, True)],
+    [
+        ({"audience": "followers"}, False),
+        ({"audience": "chosen"}, False),
+        ({"hidden_from": ["@cat"]}, False),
+        ({}, True),
+    ],
 )
 def test_what_is_not_public_cannot_be_shared(ann, bob, cat, options, protected):
     bob.follow(ann)

@@ -139,7 +139,9 @@ def test_a_protected_profile_is_visible_and_its_activity_is_not(ann, bob, cat):
 
 
 def test_only_the_author_sees_a_tweets_lists(ann, bob, cat):
-    posted = ann.post("/v1/tweets", {"text": "hi", "audience": "chosen", "visible_to": ["@BOB"], "hidden_from": [cat.id]})
+    posted = ann.post(
+        "/v1/tweets", {"text": "hi", "audience": "chosen", "visible_to": ["@BOB"], "hidden_from": [cat.id]}
+    )
     assert (posted["visible_to"], posted["hidden_from"]) == ([bob.id], [cat.id])
     assert not {"visible_to", "hidden_from"} & bob.get(f"/v1/tweets/{posted['id']}").keys()
 

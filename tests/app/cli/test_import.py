@@ -109,6 +109,8 @@ def test_an_import_crosses_no_block_and_approves_no_follower(site, load, ann, bo
     cat.follow(ann)
     ann.patch("/v1/me", {"protected": True})
     bob.put("/v1/me/blocks/@cat")
-    result = load("follows", "follower,followee\nbob,ann\ncat,bob\nbob,cat\ncat,ann\nann,bob\n", expect=SOME_ROWS_REFUSED)
+    result = load(
+        "follows", "follower,followee\nbob,ann\ncat,bob\nbob,cat\ncat,ann\nann,bob\n", expect=SOME_ROWS_REFUSED
+    )
     assert [line[:7] for line in result.stderr.splitlines()] == ["line 2:", "line 3:", "line 4:"]
     assert "1 follows loaded, 1 already there" in result.stdout

@@ -1,4 +1,4 @@
-"""Every audience and relation, crossed with every surface that returns tweets. A new surface is one line in SURFACES."""
+"""Every audience and relation, crossed with every surface that returns tweets. A new one is a line in SURFACES."""
 
 from typing import NamedTuple
 
