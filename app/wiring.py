@@ -10,6 +10,7 @@ from app.services.access import Access
 from app.services.accounts import Accounts
 from app.services.directory import Directory
 from app.services.export import Export
+from app.services.id_tokens import IdTokens
 from app.services.identity import OutsideIdentity
 from app.services.limits import RateLimits
 from app.services.media import Uploads
@@ -52,15 +53,16 @@ class Wrenfeed:
         views = Views(self.links)
         reader = Reader(graph, self.hydrator, views)
 
-        self.access = Access(graph, cache, directory)
-        self.accounts = Accounts(graph, cache, policy, directory, self.access, views)
-        self.identity = OutsideIdentity(settings, graph, cache, policy, self.access, views, clock)
-        self.limits = RateLimits(settings, cache, policy, clock)
+        self.limits = limits = RateLimits(settings, cache, policy, clock)
+        self.access = Access(graph, cache, directory, limits)
+        self.accounts = Accounts(graph, cache, policy, directory, self.access, limits, views)
+        id_tokens = IdTokens(settings, clock)
+        self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits, views)
         self.people = People(graph, cache, directory, reader)
         self.tweets = Tweets(graph, cache, policy, reader)
         self.posting = Posting(graph, cache, policy, directory, reader)
         self.uploads = Uploads(graph, files, views, clock)
-        self.export = Export(graph, files, views)
+        self.export = Export(graph, files, reader, clock)
         self.moderation = Moderation(graph, cache, directory, views)
         self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
         self.operations = Operations(graph, cache, search)
@@ -69,6 +71,7 @@ class Wrenfeed:
         self.graph.db.close()
         self.cache.valkey.close()
         self.search.close()
+        self.files.close()
 
     def __enter__(self) -> Self:
         return self

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,10 +10,17 @@ import click
 
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
-from benchmarks import loading, reading, seeded
+from benchmarks import leaving, loading, reading, seeded
 from benchmarks.instance import Figure, running_instance
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+# Each takes the instance, the seconds of a timed run and a scratch folder. Those that write come last.
+PARTS: dict[str, Callable[[Instance, int, Path], list[Figure]]] = {
+    "first-read": lambda instance, *_: reading.first_read(instance),
+    "warm-pages": reading.warm_pages,
+    "purge": lambda instance, *_: leaving.purge(instance),
+}
 
 
 @click.command()
@@ -20,7 +28,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--tweets", type=_FILE, help="A tweets file. By default a seeded one is made.")
 @click.option("--home", type=click.Path(path_type=Path), help="Keep the instance here, and skip loading next time.")
 @click.option("--seconds", type=click.IntRange(1, 120), default=10, help="The length of each timed run.")
-def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: int) -> None:
+@click.option("--only", type=click.Choice(PARTS), multiple=True, help="Run only this part. May be repeated.")
+def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: int, only: tuple[str, ...]) -> None:
     if not shutil.which("wrk"):
         raise click.ClickException("The benchmarks need wrk on the PATH: apt-get install wrk, or brew install wrk.")
     figures: list[Figure] = []
@@ -37,8 +46,9 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
         if follows and tweets and not loaded.exists():
             figures += loading.import_files(instance, follows, tweets, bare_rate)
             loaded.touch()
-        figures += reading.first_read(instance)
-        figures += reading.warm_pages(instance, seconds, scratch)
+        for name, part in PARTS.items():
+            if not only or name in only:
+                figures += part(instance, seconds, scratch)
     print_table(("Work", "Measured", "Beside", "Ratio"), figures)
 
 

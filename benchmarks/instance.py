@@ -13,8 +13,14 @@ from app.local.ports import free_ports
 from app.local.server import answers_http
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
+from core.policy import MAX_RATE
 from core.settings import Settings
 from migrations.runner import migrate
+
+# Every request is counted, as in production, and none is refused.
+_LIMITS = {"WRENFEED_RATE_LIMITS": "on"} | {
+    f"WRENFEED_{name}_PER_MINUTE": str(MAX_RATE) for name in ("READS", "WRITES")
+}
 
 
 class Figure(NamedTuple):
@@ -50,7 +56,7 @@ def running_instance(home: Path) -> Iterator[Instance]:
         settings = stores.settings
         given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
         names = ("home", "host", "port", "neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
-        environment = os.environ | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
+        environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
         for name, module in (("api", ["benchmarks.served"]), ("worker", ["app", "worker"])):
             log = stack.enter_context((stores.home.logs / f"bench-{name}.log").open("w"))
             command = [sys.executable, "-m", *module]

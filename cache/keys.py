@@ -13,6 +13,11 @@ def key_for(kind: bytes, id_: int) -> bytes:
     return b"%b{%d}%d" % (kind, id_ % BUCKETS, id_)
 
 
+def token_key(token: tuple[int, str]) -> bytes:
+    """From a user's id and a digest, in that user's bucket."""
+    return key_for(b"token", token[0]) + b":" + token[1].encode()
+
+
 def by_bucket(ids: Iterable[int]) -> Iterator[list[int]]:
     buckets = defaultdict(list)
     for id_ in ids:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from cache.keys import key_for
+from cache.keys import key_for, token_key
 from cache.shelf import Shelf
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
@@ -28,9 +28,7 @@ class Cache:
         self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, partial(key_for, b"tweet"))
         self.accounts: Shelf[int, Account] = Shelf(valkey, Account, partial(key_for, b"account"))
         self.handles: Shelf[str, int] = Shelf(valkey, int, lambda handle: b"handle:" + handle.encode())
-        self.tokens: Shelf[tuple[int, str], bool] = Shelf(
-            valkey, bool, lambda token: key_for(b"token", token[0]) + b":" + token[1].encode()
-        )
+        self.tokens: Shelf[tuple[int, str], bool] = Shelf(valkey, bool, token_key)
         self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, lambda digest: b"key:" + digest.encode())
         self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, str.encode)
         self.ties = TiesCache(valkey)
@@ -52,6 +50,7 @@ class Cache:
             calls += map(self.ties.apply, change.ties)
             calls += self.tokens.forget(change.revoked_tokens)
             calls += self.keys.forget(change.revoked_keys)
+            calls += self.handles.forget(change.freed_handles)
             if change.policy:
                 calls.append(self.policy.advance(POLICY, change.policy))
         self.send(calls)

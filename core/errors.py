@@ -37,12 +37,20 @@ class Conflict(WrenfeedError):
     """The request contradicts what is already stored."""
 
 
+class RateLimited(WrenfeedError):
+    """The caller has used up an allowance."""
+
+    def __init__(self, reason: str, message: str, wait_seconds: int) -> None:
+        super().__init__(reason, message)
+        self.wait_seconds = wait_seconds
+
+
 class SetupError(WrenfeedError):
     """Wrenfeed cannot run as it is set up. The message says what to do."""
 
 
 class Unavailable(WrenfeedError):
-    """A store does not answer. The same request may succeed later."""
+    """A store or a provider does not answer. The same request may succeed later."""
 
 
 class GraphUnavailable(Unavailable):

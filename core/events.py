@@ -33,6 +33,7 @@ class Changed(_Event, frozen=True):
     ties: tuple[TiesChange, ...] = ()
     revoked_tokens: tuple[tuple[int, str], ...] = ()
     revoked_keys: tuple[str, ...] = ()
+    freed_handles: tuple[str, ...] = ()
     policy: StoredPolicy | None = None
 
 

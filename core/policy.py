@@ -5,6 +5,12 @@ from typing import Any
 from msgspec import Struct
 from pydantic import BaseModel, Field
 
+MAX_RATE = 10**9
+
+
+def _rate(default: int, description: str) -> Any:
+    return Field(default=default, ge=1, le=MAX_RATE, description=description)
+
 
 class Policy(BaseModel):
     timeline_length: int = Field(default=1000, ge=1, le=10_000, description="K: the entries cached per home timeline.")
@@ -16,6 +22,14 @@ class Policy(BaseModel):
     )
     tweet_length: int = Field(default=140, ge=1, le=1000, description="The most characters in a tweet.")
     registration_open: bool = Field(default=True, description="Whether anyone may create an account.")
+
+    reads_per_minute: int = _rate(3000, "Reads by one account.")
+    writes_per_minute: int = _rate(600, "Writes by one account.")
+    uploads_per_hour: int = _rate(500, "Uploads by one account.")
+    exports_per_hour: int = _rate(10, "Exports by one account.")
+    sign_ups_per_hour: int = _rate(300, "Attempts to register from one address.")
+    sign_ins_per_minute: int = _rate(120, "Attempts to sign in from one address.")
+    wrong_passwords_per_hour: int = _rate(100, "Wrong passwords for one account. One address gets a fifth of them.")
 
     @property
     def idle_seconds(self) -> int:

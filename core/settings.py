@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
 from core.policy import Policy
+from core.setting_lists import Issuers, Networks, Origins, Words, audiences_of
 
 _WEB_URL = r"^https?://[^\s?#]+$"
 
@@ -57,6 +58,13 @@ class Settings(BaseSettings, Policy):
     media_url: str | None = Field(default=None, pattern=r"^(s3|file)://")
     media_cdn_url: str | None = Field(default=None, pattern=_WEB_URL)
 
+    oidc_issuers: Issuers = ()
+    oidc_audiences: Words = ()
+
+    rate_limits: bool = True
+    trusted_proxies: Networks = ()
+    cors_origins: Origins = ()
+
     # These size the servers that `wrenfeed up` runs itself.
     neo4j_heap_mb: int = Field(default=1024, ge=256)
     neo4j_page_cache_mb: int = Field(default=1024, ge=32)
@@ -79,10 +87,21 @@ class Settings(BaseSettings, Policy):
     def _any_case(cls, level: str) -> str:
         return level.lower()
 
+    @field_validator("oidc_audiences")
+    @classmethod
+    def _one_for_each_issuer(cls, audiences: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        for issuer in info.data.get("oidc_issuers", ()):
+            if not audiences_of(issuer, audiences):
+                raise ValueError(f"give your app's client id at {issuer}")
+        return audiences
+
 
 def load_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        faults = (f"WRENFEED_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
+        faults = (
+            f"WRENFEED_{str(fault['loc'][0]).upper()}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
         raise SetupError("bad_setting", "; ".join(faults)) from None

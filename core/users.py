@@ -50,6 +50,13 @@ class Profile(Account, frozen=True):
     tweets_count: int = 0
 
 
+class OutsideNames(Struct, frozen=True):
+    """What the host app calls a user, and the `issuer` and `subject` of each identity that signs in as them."""
+
+    external_id: str | None
+    identities: list[dict[str, str]]
+
+
 class ServerKey(Struct, frozen=True):
     id: int
     name: str

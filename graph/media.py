@@ -1,11 +1,17 @@
-"""Uploads. One that nothing uses is also `:Loose`, with the time after which its files may be swept."""
+"""Uploads. One that nothing uses is also `:Loose`, with the time after which its files may be swept.
+
+It is `pending` while its files are being written. The sweep leaves it alone then, even if its owner is purged, or a
+file could arrive after its record had gone.
+"""
 
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import asdict, replace
 
-from core.errors import Invalid
-from core.media import MAX_IMAGES, Media
+from core.errors import Invalid, no_such_user
+from core.ids import first_id_at
+from core.media import MAX_IMAGES, UNUSED_LIFE, Media, StoredFile
 from graph.database import Database, Query, Transaction
 
 _LOCK = Query("media.lock", "UNWIND $ids AS id MATCH (m:Media {id: id}) SET m._lock = true REMOVE m._lock")
@@ -14,7 +20,8 @@ _LOCK = Query("media.lock", "UNWIND $ids AS id MATCH (m:Media {id: id}) SET m._l
 _ATTACH = Query(
     "media.attach",
     """
-    UNWIND $ids AS id MATCH (m:Media:Loose {id: id}) WHERE m.owner_id = $owner_id AND m.sweep_at > 0
+    UNWIND $ids AS id MATCH (m:Media:Loose {id: id})
+    WHERE m.owner_id = $owner_id AND m.sweep_at > 0 AND m.pending IS NULL
     REMOVE m:Loose, m.sweep_at SET m.tweet_id = $tweet_id
     RETURN properties(m)
     """,
@@ -30,6 +37,49 @@ _RELEASE_OWNED = Query(
     RETURN count(*)
     """,
 )
+
+_BEGIN = Query(
+    "media.begin",
+    """
+    MATCH (owner:User {id: $media.owner_id}) WHERE owner.status IS NULL
+    CREATE (m:Media:Loose) SET m = $media, m.pending = true
+    RETURN true
+    """,
+)
+
+_FINISH = Query("media.finish", "MATCH (m:Media {id: $id}) REMOVE m.pending")
+
+SERVABLE = Query(
+    "media.servable",
+    """
+    CALL () {
+      MATCH (m:Media {file: $name}) RETURN m, m.file_bytes AS size
+      UNION ALL
+      MATCH (m:Media {preview: $name}) RETURN m, m.preview_bytes AS size
+    }
+    MATCH (owner:User {id: m.owner_id}) WHERE owner.status IS NULL AND coalesce(m.sweep_at, 1) > 0
+    RETURN size
+    """,
+)
+
+_DUE = Query(
+    "media.due",
+    """
+    MATCH (m:Loose) WHERE m.sweep_at <= $at AND (m.pending IS NULL OR m.id < $abandoned)
+    WITH m LIMIT $limit RETURN collect(m.id)
+    """,
+)
+
+_CONDEMN = Query(
+    "media.condemn",
+    """
+    UNWIND $ids AS id MATCH (m:Media:Loose {id: id})
+    SET m.sweep_at = 0
+    RETURN collect(properties(m))
+    """,
+)
+
+_FORGET = Query("media.forget", "UNWIND $ids AS id MATCH (m:Media {id: id}) DELETE m")
 
 
 def attach_to_tweet(tx: Transaction, owner_id: int, ids: Sequence[int], tweet_id: int) -> tuple[Media, ...]:
@@ -70,3 +120,36 @@ def _attach(tx: Transaction, owner_id: int, ids: Sequence[int], tweet_id: int | 
 class MediaRecords:
     def __init__(self, db: Database) -> None:
         self._db = db
+
+    def begin(self, owner_id: int, draft: Media, file_bytes: int, preview_bytes: int, sweep_at: int) -> Media:
+        """Record `draft` under a new id, before its files are stored."""
+        more = {"owner_id": owner_id, "file_bytes": file_bytes, "preview_bytes": preview_bytes, "sweep_at": sweep_at}
+
+        def work(tx: Transaction) -> Media:
+            media = replace(draft, id=tx.new_id())
+            if not tx.run(_BEGIN, media=asdict(media) | more):
+                raise no_such_user()
+            return media
+
+        return self._db.write(work)
+
+    def finish(self, media_id: int) -> None:
+        self._db.run(_FINISH, id=media_id)
+
+    def servable(self, name: str) -> StoredFile | None:
+        return next((StoredFile(name, row[0]) for row in self._db.run(SERVABLE, name=name)), None)
+
+    def condemn(self, at: int, limit: int) -> list[Media]:
+        """Uploads that are due to be swept. They are locked and looked at again, so none is attached meanwhile."""
+
+        def work(tx: Transaction) -> list[Media]:
+            ids = tx.run(_DUE, at=at, abandoned=first_id_at(at - UNUSED_LIFE), limit=limit)[0][0]
+            if not ids:
+                return []
+            tx.run(_LOCK, ids=sorted(ids))
+            return msgspec.convert(tx.run(_CONDEMN, ids=ids)[0][0], list[Media])
+
+        return self._db.write(work)
+
+    def forget(self, ids: Sequence[int]) -> None:
+        self._db.run(_FORGET, ids=list(ids))

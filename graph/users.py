@@ -41,10 +41,14 @@ def create_users(tx: Transaction, users: list[dict[str, Any]]) -> None:
     tx.run(_CREATE, users=users)
 
 
-def create_user(tx: Transaction, username: str, origin: Origin, **more: object) -> Profile:
+def require_free(tx: Transaction, username: str) -> None:
     # Of two who ask for a name at once, the constraint fails one, whose next attempt ends here.
     if tx.run(_IDS_BY_HANDLE, handles=[handle_of(username)])[0][0]:
         raise Conflict("username_taken", f"The username {username} is taken.")
+
+
+def create_user(tx: Transaction, username: str, origin: Origin, **more: object) -> Profile:
+    require_free(tx, username)
     user = new_user(tx.new_id(), username, origin, **more)
     create_users(tx, [user])
     return to_profile(user)

@@ -1,8 +1,125 @@
-"""The folder or S3 bucket."""
+"""The folder or S3 bucket. A file is written once, under a name that is never used again."""
 
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+from obstore.exceptions import BaseError, GenericError
+from obstore.store import LocalStore, S3Store
+
+from core.breaker import Breaker
+from core.errors import Unavailable
+from core.media import no_such_file
 from core.settings import Settings
+
+log = logging.getLogger(__name__)
+
+CHUNK_BYTES = 256 * 1024
+ANSWER_SECONDS = 2
+# The wait for an answer includes the sending of the request, which for a large file is a part of 5 MiB.
+PART_SECONDS = 60
 
 
 class MediaStore:
+    """Nothing is opened or created before the first use, since most commands never touch a file."""
+
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._url = settings.media_url or (settings.home / "media").as_uri()
+        self._breaker = Breaker("media", self._answers)
+
+    def close(self) -> None:
+        self._breaker.stop()
+
+    def check(self) -> None:
+        """Raises within ANSWER_SECONDS if the store is down. It goes before work that would be slow to find out."""
+        with self._guarded():
+            self._ask()
+
+    def put(self, name: str, path: Path) -> None:
+        with self._guarded():
+            self._writer.put(name, path, max_concurrency=4)
+
+    def read(self, name: str, start: int, stop: int) -> Iterator[bytes]:
+        """It raises before it returns if the file is missing or the store is down."""
+        with self._guarded():
+            try:
+                found = self._reader.get(name, options={"range": (start, stop)})
+            except FileNotFoundError:
+                raise no_such_file() from None
+
+        def chunks() -> Iterator[bytes]:
+            # Without the breaker: a download that fails halfway says little about the store.
+            try:
+                yield from map(bytes, found.stream(CHUNK_BYTES))
+            except BaseError as error:
+                raise _unavailable() from error
+
+        return chunks()
+
+    def delete(self, names: Iterable[str]) -> None:
+        with self._guarded():
+            for name in names:
+                with suppress(FileNotFoundError):
+                    self._reader.delete(name)
+
+    @cached_property
+    def _reader(self) -> LocalStore | S3Store:
+        return self._connect(ANSWER_SECONDS)
+
+    @cached_property
+    def _writer(self) -> LocalStore | S3Store:
+        return self._connect(PART_SECONDS)
+
+    def _connect(self, seconds: int) -> LocalStore | S3Store:
+        if self._url.startswith("file://"):
+            folder = Path(unquote(self._url.removeprefix("file://")))
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            return LocalStore(folder)
+        return S3Store.from_url(
+            self._url,
+            client_options={
+                "allow_http": True,
+                "connect_timeout": timedelta(seconds=ANSWER_SECONDS),
+                "read_timeout": timedelta(seconds=seconds),
+                # A download goes at the pace of the client who asked for it.
+                "timeout": timedelta(hours=1),
+            },
+            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=1)},
+        )
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        if self._breaker.open:
+            raise _unavailable()
+        try:
+            yield
+        except GenericError as error:
+            self._breaker.trip(error)
+            raise _unavailable() from error
+        except (BaseError, OSError) as error:
+            log.error("the media store refused a request", extra={"fields": {"cause": str(error)}})
+            raise Unavailable("media_store_refused", "The media store refused this. The log has the cause.") from error
+
+    def _ask(self) -> None:
+        """Any answer will do, and S3 denies a missing name to those who may not list the bucket."""
+        try:
+            self._reader.head("probe")
+        except GenericError:
+            raise
+        except (BaseError, FileNotFoundError):
+            return
+
+    def _answers(self) -> bool:
+        try:
+            self._ask()
+        except (GenericError, OSError):
+            return False
+        return True
+
+
+def _unavailable() -> Unavailable:
+    return Unavailable("media_store_unavailable", "The media store is not answering. Try again shortly.")

@@ -4,12 +4,13 @@ from typing import Any
 
 from flask import Response
 from flask.views import MethodView
-from marshmallow import Schema, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, address, caller, wrenfeed
 from app.api.parameters import Flag, Id, Text
 from app.api.responses import json_response, no_content
 from app.api.schemas import Answer, UserSchema
+from app.services.id_tokens import MAX_ID_TOKEN
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
 
 blp = Blueprint("Accounts", "Register, sign in and out, and keep your profile.")
@@ -23,8 +24,17 @@ class RegistrationSchema(Schema):
 
 
 class SignInSchema(Schema):
-    username = Text("early_bird", required=True, validate=validate.Length(max=64))
-    password = Text("correct horse battery", required=True, validate=validate.Length(max=MAX_PASSWORD))
+    username = Text("early_bird", "With `id_token`: the name for a new account.", validate=validate.Length(max=64))
+    password = Text("correct horse battery", validate=validate.Length(max=MAX_PASSWORD))
+    id_token = Text("eyJhbGciOi…", "From an OpenID Connect provider.", validate=validate.Length(max=MAX_ID_TOKEN))
+
+    @validates_schema
+    def _one_way(self, body: dict[str, str], **_: object) -> None:
+        if "id_token" in body:
+            if "password" in body:
+                raise ValidationError("Give a password or an id_token, not both.", "password")
+        elif missing := [name for name in ("username", "password") if name not in body]:
+            raise ValidationError({name: ["Required without an id_token."] for name in missing})
 
 
 class SessionSchema(Answer):
@@ -50,16 +60,20 @@ class Accounts(MethodView):
     @blp.response(201, SessionSchema)
     def post(self, body: dict[str, str]) -> Response:
         """Register"""
-        return json_response(wrenfeed().accounts.register(**body)._asdict(), 201)
+        return json_response(wrenfeed().accounts.register(address(), **body)._asdict(), 201)
 
 
 @blp.route("/tokens")
 class Tokens(MethodView):
-    @blp.arguments(SignInSchema)
+    @blp.arguments(SignInSchema, example={"username": "early_bird", "password": "correct horse battery"})
     @blp.response(201, SessionSchema)
     def post(self, body: dict[str, str]) -> Response:
-        """Sign in"""
-        return json_response(wrenfeed().accounts.log_in(**body)._asdict(), 201)
+        """Sign in
+
+        With `username` and `password`, or with an `id_token`. An identity's first sign-in creates its account.
+        """
+        sign_in = wrenfeed().identity.sign_in if "id_token" in body else wrenfeed().accounts.log_in
+        return json_response(sign_in(address(), **body)._asdict(), 201)
 
 
 @blp.route("/tokens/current")

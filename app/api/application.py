@@ -18,6 +18,7 @@ from app.api import (
 )
 from app.api.access_log import AccessLog
 from app.api.context import authenticate, needs_token
+from app.api.cors import allow_origins
 from app.api.errors import register_errors
 from app.api.openapi import create_api
 from app.wiring import Wrenfeed
@@ -39,6 +40,8 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
     app.register_blueprint(docs.blp)
     register_errors(app)
     app.before_request(_admit)
+    if origins := wrenfeed.settings.cors_origins:
+        allow_origins(app, origins)
     app.wsgi_app = AccessLog(app.wsgi_app)  # type: ignore[method-assign]
     return app
 

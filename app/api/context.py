@@ -12,7 +12,9 @@ from app.api.parsing import Parser
 from app.services.access import Caller
 from app.wiring import Wrenfeed
 from cache.valkey import Errand
+from core.addresses import client_address
 from core.errors import Invalid, Unauthenticated
+from core.limits import EXPORTS, READS, UPLOADS, WRITES, Allowance
 
 View = TypeVar("View")
 
@@ -61,8 +63,21 @@ def authenticate(*errands: Errand) -> Caller:
     act_as = None
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
-    environ[_CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands)
+    allowance = _allowance(environ["REQUEST_METHOD"].upper(), request.path)
+    environ[_CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands, allowance)
     return known
+
+
+def address() -> str:
+    forwarded_for = request.headers.get("X-Forwarded-For", "")
+    return client_address(request.remote_addr or "", forwarded_for, wrenfeed().settings.trusted_proxies)
+
+
+def _allowance(method: str, path: str) -> Allowance | None:
+    # An admin can always undo a limit. Anyone else is refused there, which costs no more than a 429.
+    if path.startswith("/v1/admin/"):
+        return None
+    return _OWN_ALLOWANCE.get((method, path), READS if method in ("GET", "HEAD") else WRITES)
 
 
 def needs_token(method: str, path: str) -> bool:
@@ -70,3 +85,10 @@ def needs_token(method: str, path: str) -> bool:
 
 
 _OPEN = {("POST", "/v1/accounts"), ("POST", "/v1/tokens"), ("GET", "/v1/instance"), ("HEAD", "/v1/instance")}
+
+_OWN_ALLOWANCE = {
+    ("POST", "/v1/media"): UPLOADS,
+    ("GET", "/v1/me/export"): EXPORTS,
+    ("HEAD", "/v1/me/export"): EXPORTS,
+    ("DELETE", "/v1/tokens/current"): None,
+}

@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Flask, Response, request
 from marshmallow import fields
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeNotSatisfiable
 
 from app.api.parameters import Text
 from app.api.responses import json_response
@@ -23,6 +23,7 @@ _STATUS: dict[type[errors.WrenfeedError], int] = {
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Invalid: 422,
+    errors.RateLimited: 429,
     errors.Unavailable: 503,
     errors.SetupError: 503,
 }
@@ -51,7 +52,11 @@ def _error(code: int, reason: str, message: str, faults: Any = None) -> Response
 
 
 def _domain_error(error: errors.WrenfeedError) -> Response:
-    return _error(next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), error.reason, error.message)
+    code = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+    response = _error(code, error.reason, error.message)
+    if isinstance(error, errors.RateLimited):
+        response.headers["Retry-After"] = str(error.wait_seconds)
+    return response
 
 
 def _http_error(error: HTTPException) -> Response:
@@ -62,6 +67,10 @@ def _http_error(error: HTTPException) -> Response:
             allowed = ", ".join(sorted(methods or ()))
             response = _error(405, "method_not_allowed", f"This path takes only {allowed}.")
             response.headers["Allow"] = allowed
+            return response
+        case RequestedRangeNotSatisfiable(length=length):
+            response = _error(416, "range_not_satisfiable", f"The file has only {length:,} bytes.")
+            response.headers["Content-Range"] = f"bytes */{length}"
             return response
         case HTTPException(code=404):
             return _error(404, "route_not_found", "There is no such route. /docs lists them.")

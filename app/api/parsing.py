@@ -1,4 +1,4 @@
-"""How `@blp.arguments` reads a JSON body."""
+"""How `@blp.arguments` reads a body."""
 
 import json
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from flask import Request
 from webargs.core import missing
 from webargs.flaskparser import FlaskParser
-from werkzeug.exceptions import BadRequest, UnsupportedMediaType
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
 
 
 class Parser(FlaskParser):
@@ -21,3 +21,15 @@ class Parser(FlaskParser):
             return json.loads(req.get_data())
         except (ValueError, RecursionError) as error:
             raise BadRequest(f"The body is not valid JSON: {error}.") from None
+
+    def load_files(self, req: Request, schema: Any) -> Any:
+        """Files and text fields together, so that one schema describes the whole form. A repeated one is a list."""
+        if req.mimetype != "multipart/form-data":
+            raise UnsupportedMediaType("Send a form, as multipart/form-data.")
+        try:
+            parts = {name: [*req.form.getlist(name), *req.files.getlist(name)] for name in (*req.form, *req.files)}
+        except RequestEntityTooLarge:
+            if req.content_length and req.content_length <= (req.max_content_length or 0):
+                raise BadRequest("The form has too many parts, or a text field that is far too long.") from None
+            raise
+        return {name: values[0] if len(values) == 1 else values for name, values in parts.items()}

@@ -7,6 +7,8 @@ from marshmallow import INCLUDE, Schema, fields, validate
 from app.api.parameters import EXAMPLE_ID, Id, Text
 from core.tweets import AUDIENCES
 
+BINARY = {"type": "string", "format": "binary"}
+
 
 def count_field(example: int) -> fields.Integer:
     return fields.Integer(required=True, metadata={"example": example, "minimum": 0})

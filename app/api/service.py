@@ -10,6 +10,7 @@ from app.api.context import Blueprint, wrenfeed
 from app.api.parameters import Text
 from app.api.responses import json_response
 from app.api.schemas import Answer, flag_field
+from core.media import LIMITS as MEDIA_LIMITS
 from core.paging import MAX_COUNT
 from core.text import MAX_TWEET_BYTES, URL_LENGTH
 from core.tweets import MAX_NAMED
@@ -30,6 +31,7 @@ _FIXED_LIMITS = {
     "mutes": MAX_BLOCKS,
     "named_users": MAX_NAMED,
     "page_size": MAX_COUNT,
+    **MEDIA_LIMITS,
 }
 
 

@@ -8,9 +8,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from app.services.directory import Directory
+from app.services.limits import RateLimits
 from cache.store import Cache
 from cache.valkey import Errand
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
+from core.limits import Allowance
 from core.users import NOBODY, Account, Role, Scope, UserRef
 from graph.store import Graph
 
@@ -67,19 +69,27 @@ def wrong_password() -> Unauthenticated:
 
 
 class Access:
-    def __init__(self, graph: Graph, cache: Cache, directory: Directory) -> None:
+    def __init__(self, graph: Graph, cache: Cache, directory: Directory, limits: RateLimits) -> None:
         self._graph = graph
         self._cache = cache
         self._directory = directory
+        self._limits = limits
 
-    def authenticate(self, secret: str, act_as: UserRef | None = None, errands: Sequence[Errand] = ()) -> Caller:
+    def authenticate(
+        self,
+        secret: str,
+        act_as: UserRef | None = None,
+        errands: Sequence[Errand] = (),
+        allowance: Allowance | None = None,
+    ) -> Caller:
+        """Spends one of the user's `allowance`. A server key that acts as no user has no limit."""
         if match := _TOKEN.fullmatch(secret):
-            caller = self._by_token(int(match[1], 16), _digest(secret), errands)
+            caller = self._by_token(int(match[1], 16), _digest(secret), errands, allowance)
             if act_as is not None:
                 caller.require("users")
             return caller
         if _KEY.fullmatch(secret):
-            return self._by_key(_digest(secret), act_as)
+            return self._by_key(_digest(secret), act_as, allowance)
         raise _invalid_token()
 
     def issue_token(self, user_id: int, checked_hash: str | None = None) -> str:
@@ -104,23 +114,27 @@ class Access:
     def revoke_key(self, name: str) -> None:
         self._cache.follow_commit(self._graph.credentials.revoke_key(name))
 
-    def _by_token(self, user_id: int, digest: str, errands: Sequence[Errand]) -> Caller:
+    def _by_token(self, user_id: int, digest: str, errands: Sequence[Errand], allowance: Allowance | None) -> Caller:
         cache, token = self._cache, (user_id, digest)
-        tokens, accounts = {}, {}
+        tokens, accounts, counted = {}, {}, 0
         with suppress(CacheUnavailable):
             along = [errand.call_for(user_id) for errand in errands]
-            tokens, accounts, *_ = cache.valkey.many(
-                [cache.tokens.peek([token]), cache.accounts.peek([user_id]), *along]
+            counting = self._limits.ahead(allowance, token)
+            tokens, accounts, *rest = cache.valkey.many(
+                [cache.tokens.peek([token]), cache.accounts.peek([user_id]), *along, *counting]
             )
+            counted = rest[-1] if counting else 0
         if not (tokens or cache.tokens.fill([token], self._graph.credentials.valid_tokens))[token]:
             raise _invalid_token()
         account = (accounts or cache.accounts.fill([user_id], self._graph.users.accounts))[user_id]
         if account is None or account.status == "deleted":
             raise _invalid_token()
         _require_standing(account)
+        if allowance:
+            self._limits.spend(allowance, user_id, counted)
         return Caller(account, [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]], digest)
 
-    def _by_key(self, digest: str, act_as: UserRef | None) -> Caller:
+    def _by_key(self, digest: str, act_as: UserRef | None, allowance: Allowance | None) -> Caller:
         key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]
         if key is None:
             raise _invalid_token()
@@ -133,5 +147,7 @@ class Access:
         except NotFound:
             raise Unauthenticated("acting_user_not_found", "The Wrenfeed-User header names no user.") from None
         _require_standing(account)
+        if allowance:
+            self._limits.spend(allowance, account.id)
         # The key keeps its own scopes: acting as a user never grants that user's roles.
         return caller._replace(account=account)

@@ -12,9 +12,11 @@ from argon2.exceptions import VerificationError
 from app.feed.views import UserView, Views
 from app.services.access import Access, Caller, wrong_password
 from app.services.directory import Directory
+from app.services.limits import RateLimits
 from app.services.policy import LivePolicy
 from cache.store import Cache
 from core.errors import Forbidden, Invalid, no_such_user
+from core.limits import SIGN_INS, SIGN_UPS
 from core.text import check_username, clean_text
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD, Origin, Profile, Role, UserRef, handle_of
 from graph.store import Graph
@@ -53,37 +55,54 @@ def _matches(password_hash: str | None, password: str) -> bool:
 
 class Accounts:
     def __init__(
-        self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, access: Access, views: Views
+        self,
+        graph: Graph,
+        cache: Cache,
+        policy: LivePolicy,
+        directory: Directory,
+        access: Access,
+        limits: RateLimits,
+        views: Views,
     ) -> None:
         self._graph = graph
         self._cache = cache
         self._policy = policy
         self._directory = directory
         self._access = access
+        self._limits = limits
         self._views = views
 
     def create(self, username: str, password: str | None, origin: Origin = "operator") -> Profile:
         check_username(username)
         return self._graph.users.create(username, origin, password_hash=None if password is None else _hash(password))
 
-    def register(self, username: str, password: str) -> Session:
+    def admit_newcomer(self, address: str) -> None:
         if not self._policy.get().registration_open:
             raise Forbidden("registration_closed", "This instance does not take new accounts.")
+        self._limits.spend(SIGN_UPS, address)
+
+    def register(self, address: str, username: str, password: str) -> Session:
+        self.admit_newcomer(address)
         profile = self.create(username, password, "registered")
         return Session(self._views.own(profile), self._access.issue_token(profile.id))
 
-    def log_in(self, username: str, password: str) -> Session:
+    def log_in(self, address: str, username: str, password: str) -> Session:
+        self._limits.spend(SIGN_INS, address)
         handle = handle_of(username.removeprefix("@"))
         user_id = self._directory.ids_by_handle([handle]).get(handle)
         password_hash = self._graph.credentials.password_hash(user_id) if user_id else None
-        if not _matches(password_hash, password) or user_id is None:
-            raise wrong_password()
+        with self._limits.guess(f"@{handle}", address):
+            if not _matches(password_hash, password) or user_id is None:
+                raise wrong_password()
         return Session(self.me(user_id), self._access.issue_token(user_id, password_hash))
 
     def change_password(self, caller: Caller, current_password: str, new_password: str) -> None:
         token = caller.own_token()
-        if not _matches(self._graph.credentials.password_hash(caller.user.id), current_password):
-            raise Forbidden("wrong_password", "The current password is wrong.")
+        password_hash = self._graph.credentials.password_hash(caller.user.id)
+        # Counted apart from sign-ins, so that strangers cannot keep anyone from changing their password.
+        with self._limits.guess(str(caller.user.id), token):
+            if not _matches(password_hash, current_password):
+                raise Forbidden("wrong_password", "The current password is wrong.")
         self._cache.follow_commit(self._graph.credentials.set_password(caller.user.id, _hash(new_password), token))
 
     def reset_password(self, user: UserRef, password: str) -> None:

@@ -1,11 +1,53 @@
 """Uploading and serving images and videos."""
 
-from app.feed.views import Views
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from app.feed.views import MediaView, Views
 from core.clock import Clock
+from core.media import CONTENT_TYPES, MAX_ALT_TEXT, UNUSED_LIFE, Media, StoredFile, no_such_file
+from core.text import clean_text
 from graph.store import Graph
+from media.intake import clean
 from media.store import MediaStore
+
+_NAME = re.compile(rf"[0-9a-f]{{32}}\.({'|'.join(CONTENT_TYPES)})")
 
 
 class Uploads:
     def __init__(self, graph: Graph, files: MediaStore, views: Views, clock: Clock) -> None:
         self._graph = graph
+        self._files = files
+        self._views = views
+        self._clock = clock
+
+    def upload(self, owner_id: int, file: IO[bytes], alt_text: str = "") -> MediaView:
+        """The record comes before the files, so whatever fails, the sweep knows of every file in the store."""
+        alt_text = clean_text(alt_text, field="alt_text", max_length=MAX_ALT_TEXT, multiline=True)
+        self._files.check()
+        with TemporaryDirectory(prefix="wrenfeed-") as folder:
+            cleaned = clean(file, Path(folder))
+            original, preview = _named(cleaned.file), _named(cleaned.preview)
+            draft = Media(0, cleaned.type, original.name, preview.name, cleaned.width, cleaned.height, alt_text)
+            media = self._graph.media.begin(owner_id, draft, original.size, preview.size, self._clock() + UNUSED_LIFE)
+            self._files.put(original.name, cleaned.file)
+            self._files.put(preview.name, cleaned.preview)
+        self._graph.media.finish(media.id)
+        return self._views.media(media)
+
+    def find(self, name: str) -> StoredFile:
+        """The graph is asked every time, so a delete or a suspension holds at once. Without it nothing is served."""
+        if _NAME.fullmatch(name) and (file := self._graph.media.servable(name)):
+            return file
+        raise no_such_file()
+
+    def read(self, file: StoredFile, start: int, stop: int) -> Iterator[bytes]:
+        return self._files.read(file.name, start, stop)
+
+
+def _named(path: Path) -> StoredFile:
+    return StoredFile(secrets.token_hex(16) + path.suffix, path.stat().st_size)

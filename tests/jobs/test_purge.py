@@ -55,7 +55,7 @@ def test_a_deleted_account_is_hidden_at_once_and_then_purged(site, leaver, bob, 
     site.as_user("ann").get("/v1/me", expect=401)
     bob.get("/v1/users/@ann", expect=404)
     bob.put("/v1/me/following/@ann", expect=404)
-    assert bob.home() == ["kept @ann #shared"]
+    assert bob.home() == ["answer", "kept @ann #shared"]
     assert bob.usernames("/v1/users/@bob/followers") == []
     assert_purged(site, leaver, bob, cat)
 

@@ -11,7 +11,7 @@ from core.settings import Settings
 
 def settings_for(home):
     unset = {"neo4j_url": None, "valkey_url": None, "search_url": None}
-    return Settings(_env_file=None, home=home, neo4j_page_cache_mb=128, **unset)
+    return Settings(_env_file=None, home=home, neo4j_page_cache_mb=128, rate_limits=False, **unset)
 
 
 if __name__ == "__main__":

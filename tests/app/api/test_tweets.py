@@ -7,7 +7,7 @@ from tests.support.site import at_once
 def test_a_tweet_comes_back_with_its_entities(site, ann, bob):
     posted = ann.post("/v1/tweets", {"text": "🐦 @BOB @nobody #Café https://example.com/@dan"}, expect=201)
 
-    assert posted == bob.get(f"/v1/tweets/{posted['id']}")
+    assert posted == bob.get(f"/v1/tweets/{posted['id']}") | {"visible_to": [], "hidden_from": []}
     assert posted["created_at"] == to_iso(site.now)
     assert posted["author"]["id"] == ann.id
     assert posted["mentions"] == [{"text": "BOB", "start": 2, "end": 6, "user_id": bob.id}]

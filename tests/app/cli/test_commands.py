@@ -65,6 +65,14 @@ def test_the_demo_fills_only_an_empty_instance_and_only_once(site):
     assert len(first) == 20
     assert (home()["items"], site.count("(:Tweet)")) == (first, tweets)
     assert site.count("(u:User) WHERE u.password_hash IS NOT NULL") == 0
+    used = {edge for (edge,) in site.cypher("MATCH ()-[r]->() RETURN DISTINCT type(r)")}
+    assert used >= {"REPLY_TO", "RETWEET_OF", "QUOTES", "REQUESTED", "MUTES", "BLOCKS", "FAVORITED"}
+    assert site.count("(t:Tweet) WHERE t.media IS NOT NULL") > 0
+    assert all(tweet["author"]["avatar_url"] or tweet["author"]["protected"] for tweet in first)
+
+    site.graph.instance.put(demo_filled=False)
+    home()
+    assert site.count("(:Tweet)") == tweets
 
     site.empty()
     site.user("ann")

@@ -1,0 +1,94 @@
+"""Plays the generated community through the importer and the services, on a clock of its own. Safe to repeat."""
+
+from contextlib import suppress
+from io import BytesIO
+from random import Random
+
+from app.demo.acts import Act, generate_acts
+from app.demo.community import Community
+from app.importing.load import Loader
+from app.importing.rows import FavoriteRow, FollowRow, TweetRow, UserRow
+from app.local.console import say
+from app.services.posting import Draft
+from app.wiring import Wrenfeed
+from core import relations
+from core.clock import DAY
+from core.errors import Conflict
+from core.settings import Settings
+from core.text import parse_tweet
+from media.pictures import landscape
+
+# The one protected account. The host follows it.
+RECLUSE = "shy_dunnock"
+
+
+class Staging:
+    def __init__(self, settings: Settings, community: Community, began: int) -> None:
+        self._community = community
+        self._began = began
+        # Ids rise within a process, so this time may only move forward.
+        self._now = community.posts[0].created_ms - DAY
+        self._wrenfeed = Wrenfeed(settings, lambda: self._now)
+        self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
+        self._tweet_ids: dict[str, int | None] = {}
+
+    def play(self) -> None:
+        with self._wrenfeed:
+            self._people()
+            self._posts()
+            for act in generate_acts(self._community, self._began):
+                self._now = act.at
+                self._act(act)
+            self._now = self._began
+            self._loader.load((FavoriteRow(0, *pair) for pair in self._community.favorites), self._loader.favorites)
+            self._recluse()
+
+    def _people(self) -> None:
+        community, loader = self._community, self._loader
+        rows = [UserRow(0, person.username, None, person.display_name) for person in community.people]
+        loader.load([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], loader.users)
+        loader.load((FollowRow(0, *follow) for follow in community.follows), loader.follows)
+        for person in community.people:
+            user_id = self._wrenfeed.directory.id_of(person.username)
+            avatar_id = self._picture(user_id, landscape(Random(person.username), 128, 128))
+            self._wrenfeed.accounts.update(user_id, bio=person.bio, avatar_id=avatar_id)
+
+    def _posts(self) -> None:
+        posts = self._community.posts
+        rows = (TweetRow(0, post.author, post.created_ms, parse_tweet(post.text, 140), post.key) for post in posts)
+        self._loader.load(rows, self._loader.tweets)
+        sources = self._wrenfeed.graph.bulk.sources([post.key for post in posts])
+        self._tweet_ids = {key: source.tweet_id for key, source in sources.items()}
+
+    def _act(self, act: Act) -> None:
+        actor, target = self._wrenfeed.directory.account(act.actor), self._tweet_ids.get(act.target)
+        match act.kind:
+            case "retweet":
+                self._wrenfeed.tweets.retweet(actor.id, target or 0)
+                return
+            case "reply":
+                draft = Draft(act.text, reply_to_id=target)
+            case "quote":
+                draft = Draft(act.text, quote_id=target)
+            case "confide":
+                draft = Draft(act.text, audience="followers")
+            case "picture":
+                draft = Draft(act.text, media_ids=[self._picture(actor.id, landscape(Random(act.at)))])
+        # In a repeat, a picture is another upload, and so conflicts with the tweet that is there already.
+        with suppress(Conflict):
+            self._tweet_ids[act.key] = int(self._wrenfeed.posting.post(actor, draft, act.key).id)
+
+    def _picture(self, owner_id: int, picture: bytes) -> int:
+        return int(self._wrenfeed.uploads.upload(owner_id, BytesIO(picture), "Hills under a low sun.").id)
+
+    def _recluse(self) -> None:
+        wrenfeed, people = self._wrenfeed, self._wrenfeed.people
+        user_id = wrenfeed.directory.id_of(RECLUSE)
+        wrenfeed.accounts.update(user_id, bio="Under the hedge, mostly.", protected=True)
+        host, waiting, muted, blocked = (person.username for person in self._community.people[:4])
+        for follower in (host, waiting):
+            people.follow(wrenfeed.directory.id_of(follower), RECLUSE)
+        for other, transition in ((host, relations.approve), (muted, relations.mute), (blocked, relations.block)):
+            people.change(user_id, other, transition)
+        draft = Draft(f"@{host} only you can read this: the nest has four eggs.", audience="chosen")
+        wrenfeed.posting.post(wrenfeed.directory.account(user_id), draft, "demo-secret")

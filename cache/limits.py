@@ -1,0 +1,29 @@
+"""The counters behind rate limits: one per allowance, subject and window, which expires by itself."""
+
+from hashlib import blake2b
+
+from cache.keys import key_for, token_key
+from cache.valkey import Call, Script
+from core.clock import SECOND
+from core.limits import Allowance
+
+_COUNT = Script("limit_count")
+
+
+def count(allowance: Allowance, subject: int | str, now: int, amount: int = 1) -> Call[int]:
+    """Gives the window's sum. A call that is sent twice counts twice, which costs its subject one request."""
+    return _COUNT.call([_key(allowance, subject, now)], [amount, allowance.window // SECOND])
+
+
+def count_if_genuine(allowance: Allowance, token: tuple[int, str], now: int) -> Call[int]:
+    """Counts for the user whom a token names if the cache vouches for that token, and else gives 0."""
+    return _COUNT.call([_key(allowance, token[0], now), token_key(token)], [1, allowance.window // SECOND])
+
+
+def _key(allowance: Allowance, subject: int | str, now: int) -> bytes:
+    if isinstance(subject, int):
+        whose = key_for(b"rate", subject)
+    else:
+        # Text from outside has any length, and braces in it would choose the cluster slot.
+        whose = b"rate{%b}" % blake2b(subject.encode(), digest_size=12).hexdigest().encode()
+    return b"%b:%b:%d" % (whose, allowance.setting.encode(), now // allowance.window)

@@ -1,0 +1,67 @@
+"""Settings that are lists, as people type them."""
+
+import re
+from collections.abc import Callable
+from ipaddress import ip_network
+from typing import Annotated
+
+from pydantic import BeforeValidator
+from pydantic_settings import NoDecode
+
+from core.addresses import Network
+
+DISCOVERY_PATH = "/.well-known/openid-configuration"
+
+_ITEM = re.compile(r"""[^\s,;"']+""")
+_ISSUER = re.compile(r"https?://[^/?#@=]+(/[^?#=]*)?")
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?")
+_DEFAULT_PORT = re.compile(r"(http://.*):80|(https://.*):443")
+
+
+def _each(parse: Callable[[str], object]) -> BeforeValidator:
+    """Items are parted by commas, semicolons or spaces, and may be quoted or in brackets as in JSON."""
+
+    def items(given: object) -> object:
+        if isinstance(given, str):
+            text = given.strip()
+            given = _ITEM.findall(text[1:-1] if text.startswith("[") and text.endswith("]") else text)
+        return tuple(parse(str(item)) for item in given) if isinstance(given, list | tuple) else given
+
+    return BeforeValidator(items)
+
+
+def _network(text: str) -> Network:
+    try:
+        return ip_network(text.strip("[]"), strict=False)
+    except ValueError:
+        raise ValueError(f"{text!r} is not an IP address or a network such as 10.0.0.0/8") from None
+
+
+def _origin(text: str) -> str:
+    """As a browser sends it."""
+    origin = text.lower().rstrip("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise ValueError(f"{text!r} is not an origin such as https://app.example.com: a scheme, a host and no path")
+    return match[1] or match[2] if (match := _DEFAULT_PORT.fullmatch(origin)) else origin
+
+
+def _issuer(text: str) -> str:
+    if not _ISSUER.fullmatch(text):
+        raise ValueError(f"{text!r} is not an issuer's URL such as https://accounts.example.com")
+    return text.removesuffix(DISCOVERY_PATH).rstrip("/")
+
+
+def _audience(text: str) -> tuple[str | None, str]:
+    issuer, bound, client_id = text.partition("=")
+    return (_issuer(issuer), client_id) if bound and "://" in issuer else (None, text)
+
+
+Networks = Annotated[tuple[Network, ...], NoDecode, _each(_network)]
+Origins = Annotated[tuple[str, ...], NoDecode, _each(_origin)]
+Issuers = Annotated[tuple[str, ...], NoDecode, _each(_issuer)]
+Words = Annotated[tuple[str, ...], NoDecode, _each(str)]
+
+
+def audiences_of(issuer: str, audiences: tuple[str, ...]) -> frozenset[str]:
+    """An item is a client id at every issuer, or ISSUER=CLIENT_ID for one alone."""
+    return frozenset(client_id for only_at, client_id in map(_audience, audiences) if only_at in (None, issuer))

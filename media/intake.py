@@ -1,0 +1,68 @@
+"""The one way in for an upload. Its first bytes choose the decoder; its name and declared type count for nothing."""
+
+import os
+import re
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from core.errors import Invalid, TooLarge, Unavailable
+from core.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES
+from media.cleaned import Cleaned
+from media.images import clean_image
+from media.videos import clean_video
+
+# One image at the pixel limit takes most of a gigabyte while it is decoded.
+DECODES_AT_ONCE = 2
+WAIT_SECONDS = 20.0
+
+decodes = threading.BoundedSemaphore(DECODES_AT_ONCE)
+
+
+class _Kind(NamedTuple):
+    noun: str
+    max_bytes: int
+    clean: Callable[[IO[bytes], str, Path], Cleaned]
+
+
+_IMAGE = _Kind("image", MAX_IMAGE_BYTES, clean_image)
+_VIDEO = _Kind("video", MAX_VIDEO_BYTES, clean_video)
+
+_SIGNATURES = (
+    (rb"\xff\xd8\xff", _IMAGE, "JPEG"),
+    (rb"\x89PNG\r\n\x1a\n", _IMAGE, "PNG"),
+    (rb"RIFF....WEBP", _IMAGE, "WEBP"),
+    (rb"GIF8[79]a", _IMAGE, "GIF"),
+    (rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)", _IMAGE, "HEIF"),
+    (rb"....(ftyp(?!avi[fs]|crx )|moov|mdat|wide)", _VIDEO, "mov"),
+    (rb"\x1a\x45\xdf\xa3", _VIDEO, "matroska"),
+)
+
+
+def clean(source: IO[bytes], folder: Path) -> Cleaned:
+    """Check an upload, and write the files that will be served into `folder`."""
+    size = source.seek(0, os.SEEK_END)
+    if not size:
+        raise Invalid("media_empty", "The file is empty.")
+    kind, format_ = _recognize(source)
+    if size > kind.max_bytes:
+        raise TooLarge("media_too_large", f"The {kind.noun} has {size:,} bytes; the limit is {kind.max_bytes:,}.")
+    if not decodes.acquire(timeout=WAIT_SECONDS):
+        raise Unavailable("uploads_busy", "Too many uploads are being processed. Try again shortly.")
+    try:
+        return kind.clean(source, format_, folder)
+    finally:
+        decodes.release()
+
+
+def _recognize(source: IO[bytes]) -> tuple[_Kind, str]:
+    source.seek(0)
+    head = source.read(16)
+    source.seek(0)
+    for signature, kind, format_ in _SIGNATURES:
+        if re.match(signature, head, re.DOTALL):
+            return kind, format_
+    raise Invalid(
+        "unsupported_media", "The file is not a JPEG, PNG, WebP, GIF or HEIC image, nor an MP4, WebM or MOV video."
+    )
