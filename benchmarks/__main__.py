@@ -11,7 +11,7 @@ import click
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
 from benchmarks import leaving, loading, reading, seeded
-from benchmarks.instance import Figure, running_instance
+from benchmarks.instance import Figure, Instance, running_instance
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -183,7 +183,6 @@ def _in_rgb(frame: av.VideoFrame, width: int) -> Image.Image:
     # HDR, which phones record by default, would look washed out if it were read as it is.
     hdr = frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
     trc, primaries = (ColorTrc.IEC61966_2_1, ColorPrimaries.BT709) if hdr else (None, None)
-    image: Image.Image = frame.reformat(
-        width, format="rgb24", dst_color_trc=trc, dst_color_primaries=primaries
-    ).to_image()
+    rgb = frame.reformat(width, format="rgb24", dst_color_trc=trc, dst_color_primaries=primaries)
+    image: Image.Image = rgb.to_image()  # type: ignore[no-untyped-call]
     return image
