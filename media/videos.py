@@ -108,7 +108,8 @@ def _codec(stream: Stream) -> str:
 def _plan(video: InputContainer, demuxer: str) -> _Plan:
     picture = next((s for s in video.streams.video if not s.disposition & Disposition.attached_pic), None)
     if picture is None:
-        raise Invalid("unsupported_media", "The file has no video track.")
+        sounds_only = video.streams.audio and not video.streams.data
+        raise Invalid("unsupported_media", "The file has no video track.") if sounds_only else damaged(_NAMES[demuxer])
     # Phones add a spatial track beside the plain one.
     sounds = sorted(video.streams.audio, key=lambda stream: _codec(stream) not in _PLAYABLE)
     tracks: list[Stream] = [picture, *sounds[:1]]
@@ -143,6 +144,8 @@ def _measure(video: InputContainer, plan: _Plan, demuxer: str) -> None:
         start = max(seconds, 0) if start is None else start
         if seconds - start > MAX_VIDEO_SECONDS:
             raise Invalid("video_too_long", f"The video is longer than the limit of {MAX_VIDEO_SECONDS} seconds.")
+    if not frames:
+        raise damaged(_NAMES[demuxer])
 
 
 def _remux(video: InputContainer, plan: _Plan, file: Path) -> None:

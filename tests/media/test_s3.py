@@ -34,7 +34,8 @@ def site(seaweed, site, monkeypatch, tmp_path):
 
 
 def in_bucket(site):
-    return {found["path"] for found in S3Store.from_url(site.settings.media_url).list().collect()}
+    bucket = S3Store.from_url(site.settings.media_url, client_options={"allow_http": True})
+    return {found["path"] for found in bucket.list().collect()}
 
 
 def until_it_answers(site):

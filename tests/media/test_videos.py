@@ -74,7 +74,10 @@ def test_an_hdr_video_stays_hdr_and_gets_a_poster(clean):
         stream.pix_fmt, stream.color_trc, stream.color_primaries, stream.colorspace = "yuv420p10le", 18, 9, 9
 
     cleaned = clean(video("mov", "libx265", prepare=hlg))
-    assert colours(Image.open(cleaned.preview)) == UPRIGHT
+    # Its pure colours lie outside the poster's gamut, so only the strongest channel of each is certain.
+    poster = Image.open(cleaned.preview)
+    pixels = [poster.getpixel(spot) for spot in ((16, 8), (48, 8), (16, 24))]
+    assert [pixel.index(max(pixel)) for pixel in pixels] == [0, 1, 2]
     with av.open(cleaned.file) as served:
         assert served.streams.video[0].color_trc == 18
 
