@@ -1,28 +1,44 @@
 """The worker's consumers and batch jobs. They are wired apart from the services, since the API never calls a job."""
 
+from collections.abc import Callable
+
 from app.wiring import Wrenfeed
-from core.clock import HOUR, SECOND
+from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
 from jobs.consumer import Consumer, OutboxRunner
 from jobs.fanout import FanOut
 from jobs.housekeeping import prune, purge
+from jobs.indexing import Indexer
 from jobs.outdated import forget_outdated
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
 
 
-def build_worker(wrenfeed: Wrenfeed) -> Worker:
+def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _: None) -> Worker:
+    """`progress` hears how far a long job has come."""
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
+    indexer = Indexer(graph, wrenfeed.search)
     consumers = [
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
         Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, batch=20),
+        Consumer("search", indexer.follow, every=250),
+        # Apart, so that new tweets are found at once while an import is being indexed.
+        Consumer("bulk_search", indexer.follow, every=SECOND, lease=2 * MINUTE, batch=2),
     ]
     jobs = [
         BatchJob("purge", "Clears away deleted tweets and accounts", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
+        BatchJob(
+            "reindex",
+            "Builds the search index, whenever it is lost or set up otherwise",
+            10 * SECOND,
+            lambda _: indexer.rebuild(progress),
+            heavy=True,
+            needed=indexer.is_outdated,
+        ),
     ]
     chores: list[Task] = [(wrenfeed.horizon.publish, SECOND), (graph.warm_up, 10 * SECOND)]
     return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), chores)

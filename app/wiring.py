@@ -19,6 +19,7 @@ from app.services.operations import Operations
 from app.services.people import People
 from app.services.policy import LivePolicy
 from app.services.posting import Posting
+from app.services.search import Searching
 from app.services.timelines import Timelines
 from app.services.tweets import Tweets
 from cache.store import Cache
@@ -29,7 +30,7 @@ from core.links import Links
 from core.settings import Settings
 from graph.store import Graph
 from media.store import MediaStore
-from search.client import SearchServer
+from search.store import SearchStore
 
 
 class Wrenfeed:
@@ -42,7 +43,7 @@ class Wrenfeed:
         self.clock = clock
         self.graph = graph = Graph(settings, IdSource(clock))
         self.cache = cache = Cache(settings.valkey_url)
-        self.search = search = SearchServer(settings.search_url)
+        self.search = search = SearchStore(settings)
         self.files = files = MediaStore(settings)
 
         self.policy = policy = LivePolicy(graph, cache, settings, clock)
@@ -65,12 +66,13 @@ class Wrenfeed:
         self.export = Export(graph, files, reader, clock)
         self.moderation = Moderation(graph, cache, directory, views)
         self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
-        self.operations = Operations(graph, cache, search)
+        self.operations = Operations(graph, cache, search.server)
+        self.searching = Searching(search, directory, reader)
 
     def close(self) -> None:
         self.graph.db.close()
         self.cache.valkey.close()
-        self.search.close()
+        self.search.server.close()
         self.files.close()
 
     def __enter__(self) -> Self:

@@ -4,9 +4,10 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import quantiles
 from typing import NamedTuple
 
 from app.local.ports import free_ports
@@ -41,6 +42,10 @@ class Instance(NamedTuple):
     def wait_for_outbox(self, *consumers: str) -> None:
         while any(self.wrenfeed.graph.outbox.oldest(consumer) for consumer in consumers):
             time.sleep(0.2)
+
+
+def p99(values: Sequence[float]) -> float:
+    return quantiles(values, n=100, method="inclusive")[98]
 
 
 def own_settings(home: Path) -> Settings:

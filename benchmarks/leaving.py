@@ -3,12 +3,11 @@
 import itertools
 import time
 from collections.abc import Callable
-from statistics import quantiles
 
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance
+from benchmarks.instance import Figure, Instance, p99
 from core.clock import DAY
 from core.ids import first_id_at
 from core.tweets import Tweet
@@ -43,7 +42,7 @@ def _p99_ms(instance: Instance, tokens: list[str], go_on: Callable[[], bool]) ->
             session.get(f"{instance.url}/v1/timelines/home", timeout=30).raise_for_status()
             times.append(1000 * (time.perf_counter() - began))
             time.sleep(0.05)
-    return quantiles(times, n=100, method="inclusive")[98]
+    return p99(times)
 
 
 def _for_seconds(seconds: int) -> Callable[[], bool]:

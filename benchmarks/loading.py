@@ -54,7 +54,7 @@ def import_files(instance: Instance, follows: Path, tweets: Path, bare_rate: flo
         )
     ]
     count, rate, memory = _import(instance, "tweets", tweets, "(:Tweet)")
-    instance.wait_for_outbox("bulk")
+    instance.wait_for_outbox("bulk", "bulk_search")
     return [*figures, Figure(f"Import of {count:,} tweets", f"{rate:,.0f}/s in {memory:.0f} MiB")]
 
 

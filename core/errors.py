@@ -63,6 +63,11 @@ class CacheUnavailable(Unavailable):
         super().__init__("cache_unavailable", "Valkey is not answering. Try again shortly.")
 
 
+class SearchUnavailable(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("search_unavailable", "The search server is not answering. Try again shortly.")
+
+
 def no_such_user() -> NotFound:
     return NotFound("user_not_found", "There is no such user.")
 

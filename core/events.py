@@ -1,7 +1,5 @@
 """What a transaction leaves in the outbox. Events are stored as JSON, so their fields may only be added to."""
 
-from typing import ClassVar
-
 from msgspec import Struct
 
 from core.policy import StoredPolicy
@@ -11,21 +9,21 @@ from core.users import Account
 
 
 class _Event(Struct, frozen=True, tag=True, omit_defaults=True):
-    # Each of these gets its own copy of the event, and so keeps its own progress.
-    consumers: ClassVar[tuple[str, ...]]
+    def consumers(self) -> list[str]:
+        """Each of these gets its own copy of the event, and so keeps its own progress."""
+        raise NotImplementedError
 
 
 class Posted(_Event, frozen=True):
-    consumers = ("fanout",)
-
     tweet_id: int
     author_id: int
+
+    def consumers(self) -> list[str]:
+        return ["fanout", "search"]
 
 
 class Changed(_Event, frozen=True):
     """What the cache must learn. The writer applies it at once; the consumer does so again, in case that was missed."""
-
-    consumers = ("cache",)
 
     tweets: tuple[Tweet, ...] = ()
     deleted_tweets: tuple[int, ...] = ()
@@ -36,16 +34,22 @@ class Changed(_Event, frozen=True):
     freed_handles: tuple[str, ...] = ()
     policy: StoredPolicy | None = None
 
+    def consumers(self) -> list[str]:
+        return ["cache", "search"] if self.deleted_tweets or self.accounts else ["cache"]
+
 
 class Outdated(_Event, frozen=True):
-    """One batch of an import or a purge: the ids whose cached copies it outdated."""
-
-    consumers = ("bulk",)
+    """One batch of an import or a purge: the ids whose cached copies and documents it outdated."""
 
     authors: tuple[int, ...] = ()
     viewers: tuple[int, ...] = ()
     accounts: tuple[int, ...] = ()
     tweets: tuple[int, ...] = ()
+    new_tweets: tuple[int, ...] = ()
+    deleted_tweets: tuple[int, ...] = ()
+
+    def consumers(self) -> list[str]:
+        return ["bulk", "bulk_search"] if self.new_tweets or self.deleted_tweets or self.accounts else ["bulk"]
 
 
 Event = Posted | Changed | Outdated

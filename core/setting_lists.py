@@ -13,8 +13,10 @@ from core.addresses import Network
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 
 _ITEM = re.compile(r"""[^\s,;"']+""")
+_AROUND_EQUALS = re.compile(r" +(=>?) +")
 _ISSUER = re.compile(r"https?://[^/?#@=]+(/[^?#=]*)?")
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?")
+_WORD_PAIR = re.compile(r"([^=>]+)=>?([^=>]+)")
 _DEFAULT_PORT = re.compile(r"(http://.*):80|(https://.*):443")
 
 
@@ -23,7 +25,7 @@ def _each(parse: Callable[[str], object]) -> BeforeValidator:
 
     def items(given: object) -> object:
         if isinstance(given, str):
-            text = given.strip()
+            text = _AROUND_EQUALS.sub(r"\1", given.strip())
             given = _ITEM.findall(text[1:-1] if text.startswith("[") and text.endswith("]") else text)
         return tuple(parse(str(item)) for item in given) if isinstance(given, list | tuple) else given
 
@@ -56,10 +58,17 @@ def _audience(text: str) -> tuple[str | None, str]:
     return (_issuer(issuer), client_id) if bound and "://" in issuer else (None, text)
 
 
+def _word_pair(text: str) -> tuple[str, str]:
+    if not (match := _WORD_PAIR.fullmatch(text)):
+        raise ValueError(f"{text!r} is not a pair of words such as mice=mouse")
+    return match[1], match[2]
+
+
 Networks = Annotated[tuple[Network, ...], NoDecode, _each(_network)]
 Origins = Annotated[tuple[str, ...], NoDecode, _each(_origin)]
 Issuers = Annotated[tuple[str, ...], NoDecode, _each(_issuer)]
 Words = Annotated[tuple[str, ...], NoDecode, _each(str)]
+WordPairs = Annotated[tuple[tuple[str, str], ...], NoDecode, _each(_word_pair)]
 
 
 def audiences_of(issuer: str, audiences: tuple[str, ...]) -> frozenset[str]:

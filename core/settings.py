@@ -9,8 +9,9 @@ from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_va
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
+from core.language import Language, LanguageName
 from core.policy import Policy
-from core.setting_lists import Issuers, Networks, Origins, Words, audiences_of
+from core.setting_lists import Issuers, Networks, Origins, WordPairs, Words, audiences_of
 
 _WEB_URL = r"^https?://[^\s?#]+$"
 
@@ -50,6 +51,12 @@ class Settings(BaseSettings, Policy):
     neo4j_database: str = "neo4j"
     valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?|unix)://")
     search_url: str | None = Field(default=None, pattern=r"^https?://")
+    search_prefix: str = Field(default="wrenfeed", pattern=r"^[a-z0-9][a-z0-9_]{0,63}$")
+    search_shards: int = Field(default=1, ge=1, le=1024)
+
+    language: LanguageName = "english"
+    stop_words: Words = Field(default=(), max_length=10_000)
+    stem_overrides: WordPairs = Field(default=(), max_length=10_000)
 
     # What URLs in answers start with, and where a short URL leads.
     public_url: str | None = Field(default=None, pattern=_WEB_URL)
@@ -77,15 +84,19 @@ class Settings(BaseSettings, Policy):
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
         return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
 
+    @property
+    def tweet_language(self) -> Language:
+        return Language(self.language, self.stop_words, self.stem_overrides)
+
     @field_validator("home", "programs")
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
-    @field_validator("log_level", mode="before")
+    @field_validator("log_level", "language", mode="before")
     @classmethod
-    def _any_case(cls, level: str) -> str:
-        return level.lower()
+    def _any_case(cls, name: str) -> str:
+        return name.lower()
 
     @field_validator("oidc_audiences")
     @classmethod

@@ -128,7 +128,10 @@ class Bulk:
             for user_id, handle in enumerate(missing, tx.new_id(len(missing))):
                 known[handle] = KnownUser(user_id, "import", None)
             create_users(tx, [new_user(known[handle].id, usernames[handle], "import") for handle in missing])
-            return known, [known[handle].id for handle in missing]
+            created = [known[handle].id for handle in missing]
+            if created:
+                emit(tx, Outdated(accounts=tuple(created)))
+            return known, created
 
         return self._db.write(work, BATCH_SECONDS)
 
@@ -179,7 +182,8 @@ class Bulk:
             new = _with_free_ids(tx, {key: tweet for key, tweet in tweets.items() if key not in present})
             if new:
                 tx.run(_ADD_TWEETS, rows=[{**from_tweet(tweet), "source_key": key} for key, tweet in new.items()])
-                emit(tx, Outdated(authors=tuple({tweet.author_id for tweet in new.values()})))
+                authors = tuple({tweet.author_id for tweet in new.values()})
+                emit(tx, Outdated(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
             return len(new)
 
         return self._db.write(work, BATCH_SECONDS)

@@ -102,7 +102,7 @@ class Leased(NamedTuple):
 def event_rows(event_id: int, event: Event) -> list[dict[str, Any]]:
     """The parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
     stored = {"id": event_id, "kind": type(event).__name__, "payload": msgspec.json.encode(event).decode()}
-    return [{**stored, "consumer": consumer, "due": 0, "attempts": 0} for consumer in event.consumers]
+    return [{**stored, "consumer": consumer, "due": 0, "attempts": 0} for consumer in event.consumers()]
 
 
 def emit(tx: Transaction, event: E) -> E:

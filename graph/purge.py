@@ -152,7 +152,7 @@ class Purge:
 def _bury_all(tx: Transaction, rows: list[dict[str, object]]) -> int:
     if rows:
         change = bury(tx, [to_tweet(row) for row in rows])
-        emit(tx, Outdated(tweets=(*change.deleted_tweets, *(tweet.id for tweet in change.tweets))))
+        emit(tx, Outdated(tweets=tuple(tweet.id for tweet in change.tweets), deleted_tweets=change.deleted_tweets))
     return len(rows)
 
 

@@ -13,6 +13,7 @@ from graph.export import ExportReader
 from graph.favorites import Favorites
 from graph.identities import Identities
 from graph.instance import Instance
+from graph.inventory import Inventory
 from graph.leases import Leases
 from graph.media import MediaRecords
 from graph.outbox import Outbox
@@ -36,6 +37,7 @@ class Graph:
         self.favorites = Favorites(db)
         self.identities = Identities(db)
         self.instance = Instance(db)
+        self.inventory = Inventory(db)
         self.leases = Leases(db)
         self.media = MediaRecords(db)
         self.outbox = Outbox(db)

@@ -51,6 +51,7 @@ def create_user(tx: Transaction, username: str, origin: Origin, **more: object) 
     require_free(tx, username)
     user = new_user(tx.new_id(), username, origin, **more)
     create_users(tx, [user])
+    emit(tx, Changed(accounts=(to_account(user),)))
     return to_profile(user)
 
 

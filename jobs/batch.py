@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
-from core.clock import Clock
+from core.clock import MINUTE, Clock
 from core.errors import Conflict, NotFound
 from graph.instance import JobRun
 from graph.store import Graph
+
+# A job that failed is tried again this soon, if its schedule would take longer.
+RETRY = 5 * MINUTE
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,10 @@ class BatchJob:
     every: int
     # Takes the time as of which it runs, and says in a few words what it did.
     run: Callable[[int], str]
+    # A worker runs a heavy job in a process of its own.
+    heavy: bool = False
+    # Asked whenever the job is due. It is skipped while this says no.
+    needed: Callable[[], bool] = lambda: True
 
 
 class BatchRunner:
@@ -24,6 +32,9 @@ class BatchRunner:
         self._graph = graph
         self._clock = clock
         self.jobs = {job.name: job for job in jobs}
+
+    def move_heavy_jobs(self, run_apart: Callable[[str, int], str]) -> None:
+        self.jobs |= {name: replace(job, run=partial(run_apart, name)) for name, job in self.jobs.items() if job.heavy}
 
     def run(self, name: str, at: int | None = None) -> JobRun:
         if name not in self.jobs:
@@ -43,8 +54,9 @@ class BatchRunner:
         return None
 
     def _is_due(self, name: str) -> bool:
-        last = self._graph.instance.job_runs().get(name)
-        return last is None or last.started + self.jobs[name].every <= self._clock()
+        job, last = self.jobs[name], self._graph.instance.job_runs().get(name)
+        pause = min(job.every, RETRY) if last and last.error else job.every
+        return (last is None or last.started + pause <= self._clock()) and job.needed()
 
     def _record(self, job: BatchJob, at: int) -> JobRun:
         started, began = self._clock(), time.monotonic()

@@ -9,7 +9,7 @@ def forget_outdated(graph: Graph, cache: Cache, batches: list[Outdated]) -> None
     authors = {id_ for batch in batches for id_ in batch.authors}
     viewers = {id_ for batch in batches for id_ in batch.viewers}
     cache.send(
-        cache.tweets.forget({id_ for batch in batches for id_ in batch.tweets})
+        cache.tweets.forget({id_ for batch in batches for id_ in (*batch.tweets, *batch.deleted_tweets)})
         + cache.accounts.forget({id_ for batch in batches for id_ in batch.accounts})
         + cache.ties.forget(viewers)
         + cache.authors.forget(authors)

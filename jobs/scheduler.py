@@ -30,8 +30,12 @@ class Worker:
 
     def run(self, stop: threading.Event) -> None:
         def consume(name: str) -> None:
-            while self.outbox.step(name) and not stop.is_set():
-                pass
+            try:
+                while self.outbox.step(name) and not stop.is_set():
+                    pass
+            except Unavailable:
+                # Each try leases a batch and gives it back, which is work for Neo4j.
+                stop.wait(1)
 
         tasks = list(self._chores)
         tasks += [(partial(consume, name), consumer.every) for name, consumer in self.outbox.consumers.items()]

@@ -12,6 +12,7 @@ from app.api import (
     media,
     people,
     safety,
+    search,
     service,
     timelines,
     tweets,
@@ -26,7 +27,7 @@ from app.wiring import Wrenfeed
 # Room for the longest tweet even if JSON escapes all of it.
 MAX_BODY_BYTES = 128 * 1024
 
-SUBJECTS = (accounts, identity, people, safety, tweets, conversations, timelines, media, export, admin, service)
+SUBJECTS = (accounts, identity, people, safety, tweets, conversations, timelines, search, media, export, admin, service)
 
 
 def create_app(wrenfeed: Wrenfeed) -> Flask:

@@ -37,8 +37,10 @@ def page_url(count: int, parameters: Mapping[str, int | str | None]) -> str:
     return f"{quote(request.root_path + request.path, safe='/@')}?{'&'.join(query)}"
 
 
-def cursor_page(page: Page[Any], count: int) -> Response:
-    return json_response({"items": page.items, "next": page.rest and page_url(count, {"cursor": page.rest.before})})
+def cursor_page(page: Page[Any], count: int, **kept: str) -> Response:
+    """`kept` are the parameters that the next page needs too."""
+    next_url = page.rest and page_url(count, {**kept, "cursor": page.rest.before})
+    return json_response({"items": page.items, "next": next_url})
 
 
 def id_page(page: Page[Any], count: int, **more: object) -> Response:

@@ -12,6 +12,7 @@ from app.api.responses import json_response
 from app.api.schemas import Answer, flag_field
 from core.media import LIMITS as MEDIA_LIMITS
 from core.paging import MAX_COUNT
+from core.search import MAX_QUERY_LENGTH
 from core.text import MAX_TWEET_BYTES, URL_LENGTH
 from core.tweets import MAX_NAMED
 from core.users import MAX_BIO, MAX_BLOCKS, MAX_DISPLAY_NAME, MAX_FOLLOWING, MAX_PASSWORD, MIN_PASSWORD
@@ -30,6 +31,7 @@ _FIXED_LIMITS = {
     "blocks": MAX_BLOCKS,
     "mutes": MAX_BLOCKS,
     "named_users": MAX_NAMED,
+    "query_length": MAX_QUERY_LENGTH,
     "page_size": MAX_COUNT,
     **MEDIA_LIMITS,
 }

@@ -1,4 +1,4 @@
-"""`wrenfeed jobs`"""
+"""`wrenfeed jobs` and `wrenfeed reindex`"""
 
 from datetime import timedelta
 
@@ -7,7 +7,7 @@ import click
 from app.background import build_worker
 from app.cli.tables import print_table
 from app.importing.dates import parse_time
-from app.local.console import say
+from app.local.console import now_and_then, say
 from app.startup import connected
 from core.clock import to_iso
 from core.errors import Invalid
@@ -29,8 +29,15 @@ def run(name: str, at: str | None) -> None:
         if moment is not None and not 0 <= moment <= wrenfeed.clock():
             raise Invalid("invalid_time", f"--at takes a time between 1970 and now, not {to_iso(moment)}.")
         say(f"Running {name}")
-        done = build_worker(wrenfeed).batch.run(name, moment)
+        done = build_worker(wrenfeed, now_and_then()).batch.run(name, moment)
     click.echo(f"{name}: {_outcome(done)}")
+
+
+@click.command()
+@click.pass_context
+def reindex(context: click.Context) -> None:
+    """Build the search index afresh from the graph. The old one serves until the new one is complete."""
+    context.invoke(run, name="reindex")
 
 
 @jobs.command("list")

@@ -34,5 +34,6 @@ for command in (
     users.users,
     keys.keys,
     jobs.jobs,
+    jobs.reindex,
 ):
     main.add_command(command)

@@ -2,11 +2,13 @@
 
 import signal
 import threading
+from functools import partial
 
 import click
 
 from app.api.server import run_server
 from app.background import build_worker
+from app.heavy import run_apart
 from app.local.ports import require_free
 from app.startup import connected, current_settings
 from app.wiring import Wrenfeed
@@ -34,7 +36,9 @@ def worker() -> None:
     with connected() as wrenfeed:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        build_worker(wrenfeed).run(stop)
+        tasks = build_worker(wrenfeed)
+        tasks.batch.move_heavy_jobs(partial(run_apart, stop))
+        tasks.run(stop)
 
 
 @click.command()

@@ -1,10 +1,11 @@
-"""What the demo's people do that no import can load: they answer, share, confide and post pictures."""
+"""What the demo's people do that no import can load: they answer, share, confide, post pictures and spread news."""
 
 from collections.abc import Iterator
 from random import Random
 from typing import Literal, NamedTuple
 
 from app.demo.community import Community, Post
+from app.demo.phrases import CIRCLES
 from core.clock import MINUTE
 
 # The share of posts that get a reaction. The newest get more, since those are what a first look shows.
@@ -31,9 +32,29 @@ _CONFIDENCES = (
     "Small circle news: the thing I kept hinting at is really happening.",
 )
 _CAPTIONS = ("The view on the way home.", "Worth getting up for.", "No filter, only luck.", "Out here again.")
+# What two circles talk about in the last hour, so that there are trends.
+_NEWS = (
+    (
+        "#Waxwings! Forty of them, in the rowans behind the library.",
+        "Left my lunch on the table. #Waxwings wait for no one.",
+        "Eleven winters of looking, and today #Waxwings.",
+        "The #Waxwings have eaten one tree and are starting on the next.",
+        "Bus driver asked what the crowd was for. #Waxwings, I said. He parked.",
+        "You hear #Waxwings first: tiny sleigh bells.",
+        "Are the #Waxwings there yet? Ten minutes away.",
+        "Came for a book, stayed for #Waxwings.",
+    ),
+    (
+        "Power cut on our street. Anyone else?",
+        "A power cut, and my phone is at four percent.",
+        "This power cut is how I finally met the neighbours.",
+        "Eating all the ice cream. Power cut rules.",
+        "Third time I have tried the light switch during this power cut.",
+        "The power cut reaches as far as the station.",
+    ),
+)
 
-
-Kind = Literal["reply", "quote", "retweet", "confide", "picture"]
+Kind = Literal["reply", "quote", "retweet", "confide", "picture", "remark"]
 
 
 class Act(NamedTuple):
@@ -62,6 +83,9 @@ def generate_acts(community: Community, now_ms: int, seed: int = 7) -> list[Act]
     followees = [followee for follower, followee in community.follows if follower == community.host]
     for (kind, text), actor in zip(own, random.sample(followees, len(own)), strict=True):
         acts.append(Act(now_ms - random.randrange(2 * MINUTE, 600 * MINUTE), kind, actor, text))
+    for circle, remarks in zip(CIRCLES, _NEWS, strict=False):
+        for text, actor in zip(remarks, random.sample(circle.handles, len(remarks)), strict=True):
+            acts.append(Act(now_ms - random.randrange(2 * MINUTE, 25 * MINUTE), "remark", actor, text))
     return sorted(acts)
 
 

@@ -70,6 +70,8 @@ class Staging:
                 draft = Draft(act.text, reply_to_id=target)
             case "quote":
                 draft = Draft(act.text, quote_id=target)
+            case "remark":
+                draft = Draft(act.text)
             case "confide":
                 draft = Draft(act.text, audience="followers")
             case "picture":

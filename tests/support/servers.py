@@ -1,5 +1,6 @@
 """Keeps the test servers running between runs: python -m tests.support.servers FOLDER"""
 
+import os
 import signal
 import sys
 from pathlib import Path
@@ -10,8 +11,10 @@ from core.settings import Settings
 
 
 def settings_for(home):
-    unset = {"neo4j_url": None, "valkey_url": None, "search_url": None}
-    return Settings(_env_file=None, home=home, neo4j_page_cache_mb=128, rate_limits=False, **unset)
+    given = {"neo4j_url": None, "valkey_url": None, "search_url": os.environ.get("WRENFEED_TEST_SEARCH_URL")}
+    return Settings(
+        _env_file=None, home=home, neo4j_page_cache_mb=128, rate_limits=False, search_prefix="test", **given
+    )
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ class Site:
         if self.graph.instance.get("schema_version") != LATEST:
             self.cypher("MATCH (i:Instance) DELETE i")
             migrate(self.graph)
+        self.wrenfeed.search.indexes.drop()
         self.cypher("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
         self.graph.instance.put(schema_version=LATEST)
         self.flush()
@@ -72,6 +73,7 @@ class Site:
     def drain(self):
         self.worker.outbox.drain()
         self.wrenfeed.horizon.publish()
+        self.wrenfeed.search.indexes.refresh()
 
     def run_job(self, name, at=None):
         return self.worker.batch.run(name, at)
@@ -100,10 +102,14 @@ class Site:
         events = [row[0] for row in self.cypher("MATCH (e:Event) RETURN properties(e)")]
         return lambda: self.cypher("UNWIND $events AS event CREATE (e:Event) SET e = event", events=events)
 
+    @property
+    def environment(self):
+        """What another process needs to find these stores."""
+        names = ("home", "valkey_url", "search_url", "search_prefix")
+        return {f"WRENFEED_{name.upper()}": str(getattr(self.settings, name)) for name in names}
+
     def cli(self, *arguments, input=None, expect=0):
-        result = CliRunner().invoke(
-            main, [str(argument) for argument in arguments], input, {"WRENFEED_HOME": str(self.settings.home)}, False
-        )
+        result = CliRunner().invoke(main, [str(argument) for argument in arguments], input, self.environment, False)
         assert result.exit_code == expect, result.output
         return result
 

@@ -31,6 +31,7 @@ def test_no_request_gives_a_500_or_an_answer_that_departs_from_the_document(site
     admin.follow(bob)
     known = {"id": bob.tweet("A wren! @ann #birding https://example.com/wren"), "user": "@bob", "tag": "birding"}
     admin.tweet("Where?", reply_to_id=known["id"])
+    site.run_job("reindex")
     site.drain()
     schema = schemathesis.openapi.from_wsgi("/openapi.json", site.app)
     operations = [result.ok() for result in schema.get_all_operations()]

@@ -44,6 +44,7 @@ SURFACES = {
     "replies": Surface("/v1/tweets/{root}/replies"),
     "thread": Surface("/v1/tweets/{root}/thread"),
     "own thread": Surface("/v1/tweets/{tweet}/thread"),
+    "search": Surface("/v1/search/tweets?q=secret"),
     "retweeted": Surface("/v1/users/@sharer/tweets", shared=True),
     "quoted": Surface("/v1/users/@quoter/tweets", shared=True),
 }
@@ -51,6 +52,7 @@ SURFACES = {
 
 class Stage:
     def __init__(self, site):
+        site.run_job("reindex")
         self.viewers = viewers = {name: site.user(name) for name in VIEWERS.split() if name != "nobody"}
         viewers["nobody"] = site.key("users")
         self.author = author = viewers["author"]

@@ -1,0 +1,80 @@
+"""Keeps the search indexes in line with the graph.
+
+An event only says where to look. What is written is what the graph holds now, and the graph is read once more after
+the write. So a writer that was overtaken by a later change mends its own document, and a replay revives nothing.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+
+from core.events import Changed, Event, Outdated, Posted
+from graph.store import Graph
+from search.documents import KINDS, Document, Kind, tweet_document, user_document
+from search.store import SearchStore
+
+BATCH = 2000
+
+
+class Indexer:
+    def __init__(self, graph: Graph, search: SearchStore) -> None:
+        self._graph = graph
+        self._search = search
+
+    def follow(self, events: list[Event]) -> None:
+        """With no index there is nothing to do: one that is begun later is filled from the graph."""
+        ids: dict[Kind, set[int]] = {"tweets": set(), "users": set()}
+        for event in events:
+            match event:
+                case Posted():
+                    ids["tweets"].add(event.tweet_id)
+                case Changed():
+                    ids["tweets"].update(event.deleted_tweets)
+                    ids["users"].update(account.id for account in event.accounts)
+                case Outdated():
+                    ids["tweets"].update(event.new_tweets, event.deleted_tweets)
+                    ids["users"].update(event.accounts)
+        indexes = self._search.indexes
+        existing = indexes.aliases()
+        for kind in KINDS:
+            aliases = [alias for alias in (indexes.live(kind), indexes.next(kind)) if alias in existing]
+            pending = sorted(ids[kind]) if aliases else []
+            for start in range(0, len(pending), BATCH):
+                self.settle(kind, aliases, pending[start : start + BATCH])
+
+    def settle(self, kind: Kind, aliases: Sequence[str], ids: Collection[int]) -> None:
+        (self._settle_tweets if kind == "tweets" else self._settle_users)(aliases, ids)
+
+    def is_outdated(self) -> bool:
+        """The graph names the generation that was built from it, so an index of any other graph is noticed too."""
+        return not self._search.indexes.is_current(self._graph.instance.get("search_generation") or "")
+
+    def rebuild(self, progress: Callable[[str], None] = lambda _: None) -> str:
+        """The new indexes take every change from before the walk starts, so nothing written meanwhile is lost."""
+        indexes, inventory = self._search.indexes, self._graph.inventory
+        generation = indexes.begin(self._graph.db.ids.take())
+        done = dict.fromkeys(KINDS, 0)
+        for kind in KINDS:
+            total = inventory.count(kind)
+            for ids in inventory.ids(kind, BATCH):
+                self.settle(kind, [indexes.next(kind)], ids)
+                done[kind] += len(ids)
+                progress(f"{done[kind]:,} of {total:,} {kind}")
+        indexes.swap(generation)
+        self._graph.instance.put(search_generation=generation)
+        return f"indexed {done['tweets']:,} tweets and {done['users']:,} users"
+
+    def _settle_tweets(self, aliases: Sequence[str], ids: Collection[int]) -> None:
+        tweets = self._graph.tweets.by_id(ids)
+        documents = {id_: tweet_document(tweet) for id_, tweet in tweets.items() if not tweet.retweet_of_id}
+        self._search.write(aliases, {**documents, **dict.fromkeys(set(ids) - set(tweets))})
+        # A tweet is never edited, so all that can have happened to it is its delete.
+        self._search.write(aliases, dict.fromkeys(set(documents) - self._graph.inventory.existing_tweets(documents)))
+
+    def _settle_users(self, aliases: Sequence[str], ids: Collection[int]) -> None:
+        written: dict[int, Document | None] = {}
+        while ids:
+            accounts = self._graph.users.accounts(ids).values()
+            now = {account.id: user_document(account) for account in accounts if account.status == "active"}
+            stale = {id_: now.get(id_) for id_ in ids if id_ not in written or written[id_] != now.get(id_)}
+            self._search.write(aliases, stale)
+            written |= stale
+            ids = stale
