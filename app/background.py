@@ -12,12 +12,14 @@ from jobs.indexing import Indexer
 from jobs.outdated import forget_outdated
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
+from jobs.trends import FindTrends
 
 
 def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _: None) -> Worker:
     """`progress` hears how far a long job has come."""
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
     indexer = Indexer(graph, wrenfeed.search)
+    trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
     consumers = [
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
@@ -31,6 +33,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         BatchJob("purge", "Clears away deleted tweets and accounts", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
+        BatchJob("trends", "Finds what is trending", 5 * MINUTE, trends, heavy=True),
         BatchJob(
             "reindex",
             "Builds the search index, whenever it is lost or set up otherwise",

@@ -21,6 +21,7 @@ from app.services.policy import LivePolicy
 from app.services.posting import Posting
 from app.services.search import Searching
 from app.services.timelines import Timelines
+from app.services.trends import Trends
 from app.services.tweets import Tweets
 from cache.store import Cache
 from core.clock import Clock, system_clock
@@ -67,6 +68,7 @@ class Wrenfeed:
         self.moderation = Moderation(graph, cache, directory, views)
         self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
         self.operations = Operations(graph, cache, search.server)
+        self.trends = Trends(graph, self.hydrator, policy, settings.tweet_language)
         self.searching = Searching(search, directory, reader)
 
     def close(self) -> None:

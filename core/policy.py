@@ -23,6 +23,12 @@ class Policy(BaseModel):
     tweet_length: int = Field(default=140, ge=1, le=1000, description="The most characters in a tweet.")
     registration_open: bool = Field(default=True, description="Whether anyone may create an account.")
 
+    trend_min_authors: int = Field(default=3, ge=2, le=1000, description="The fewest authors of a trend.")
+    trend_min_ratio: int = Field(
+        default=3, ge=1, le=1000, description="How many times its expected authors a trend must have."
+    )
+    trend_min_score: int = Field(default=19, ge=0, le=10**6, description="The lowest score of a trend.")
+
     reads_per_minute: int = _rate(3000, "Reads by one account.")
     writes_per_minute: int = _rate(600, "Writes by one account.")
     uploads_per_hour: int = _rate(500, "Uploads by one account.")

@@ -15,6 +15,7 @@ from graph.favorites import CREATE_FAVORITE
 from graph.locks import lock
 from graph.outbox import emit
 from graph.records import from_tweet
+from graph.trend_counts import outdate_hours
 from graph.tweets import CREATE_TWEET
 from graph.users import create_users, new_user
 
@@ -182,6 +183,7 @@ class Bulk:
             new = _with_free_ids(tx, {key: tweet for key, tweet in tweets.items() if key not in present})
             if new:
                 tx.run(_ADD_TWEETS, rows=[{**from_tweet(tweet), "source_key": key} for key, tweet in new.items()])
+                outdate_hours(tx, (tweet.id for tweet in new.values()))
                 authors = tuple({tweet.author_id for tweet in new.values()})
                 emit(tx, Outdated(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
             return len(new)

@@ -22,6 +22,8 @@ from graph.relations import Relations
 from graph.standing import Standing
 from graph.ties import TiesReader
 from graph.timelines import Timelines
+from graph.trend_counts import TrendCounts
+from graph.trends import Trends
 from graph.tweets import Tweets
 from graph.users import Users
 
@@ -46,6 +48,8 @@ class Graph:
         self.standing = Standing(db)
         self.ties = TiesReader(db)
         self.timelines = Timelines(db)
+        self.trend_counts = TrendCounts(db)
+        self.trends = Trends(db)
         self.tweets = Tweets(db)
         self.users = Users(db)
 

@@ -15,6 +15,7 @@ from app.api import (
     search,
     service,
     timelines,
+    trends,
     tweets,
 )
 from app.api.access_log import AccessLog
@@ -27,7 +28,21 @@ from app.wiring import Wrenfeed
 # Room for the longest tweet even if JSON escapes all of it.
 MAX_BODY_BYTES = 128 * 1024
 
-SUBJECTS = (accounts, identity, people, safety, tweets, conversations, timelines, search, media, export, admin, service)
+SUBJECTS = (
+    accounts,
+    identity,
+    people,
+    safety,
+    tweets,
+    conversations,
+    timelines,
+    search,
+    trends,
+    media,
+    export,
+    admin,
+    service,
+)
 
 
 def create_app(wrenfeed: Wrenfeed) -> Flask:

@@ -1,9 +1,13 @@
 """Loads the generated community into an empty instance."""
 
+from contextlib import suppress
+
+from app.background import build_worker
 from app.demo.community import generate
 from app.demo.staging import Staging
 from app.local.console import say
 from app.wiring import Wrenfeed
+from core.errors import Conflict
 
 
 def fill_demo(wrenfeed: Wrenfeed) -> str:
@@ -21,6 +25,9 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
         say("Filling in the demo community")
         Staging(wrenfeed.settings, community, began).play()
         instance.put(demo_filled=True)
+        # A worker that is at it already will do as well.
+        with suppress(Conflict):
+            build_worker(wrenfeed).batch.run("trends")
     host_id = wrenfeed.directory.id_of(community.host)
     if wrenfeed.graph.users.accounts([host_id])[host_id].status != "active":
         return f"The demo account @{community.host} is suspended or deleted, so there is no token to show."

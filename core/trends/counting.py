@@ -1,0 +1,71 @@
+"""Counts authors, never tweets, so that no one makes a trend by repeating themselves."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.clock import HOUR
+from core.trends.results import HourCounts
+
+WINDOW = HOUR
+BASELINE_HOURS = 168
+# At 8 bytes each, a week of counts stays under 41 MB however busy the site is.
+TERMS_PER_HOUR = 30_000
+
+# Added to each term's week, so that one that happened not to be seen is not infinitely surprising.
+_PRIOR_AUTHORS = 2.0
+_PACKED = np.dtype("<u4")
+
+
+class Post(NamedTuple):
+    id: int
+    author_id: int
+    text: str
+    keys: tuple[str, ...]
+
+
+class Tally:
+    """The distinct authors of some posts, in all and by term."""
+
+    def __init__(self, posts: Iterable[Post]) -> None:
+        self.posts = list(posts)
+        by_author: defaultdict[int, list[tuple[str, ...]]] = defaultdict(list)
+        for post in self.posts:
+            by_author[post.author_id].append(post.keys)
+        self.authors = len(by_author)
+        self.by_term = Counter(key for said in by_author.values() for key in set().union(*said))
+
+    def pack(self) -> HourCounts:
+        """The sorted hashes of the most used terms, then their counts. No word and no author is kept."""
+        ranked = self.by_term.most_common(TERMS_PER_HOUR + 1)
+        unlisted = ranked.pop()[1] if len(ranked) > TERMS_PER_HOUR else 0
+        table = np.array([_hashes([key for key, _ in ranked]), [count for _, count in ranked]], _PACKED)
+        return HourCounts(self.authors, table[:, np.argsort(table[0])].tobytes(), unlisted)
+
+
+def baseline_hours(at: int) -> range:
+    """The whole hours before the window that ends at `at`, numbered from 1970."""
+    end = (at - WINDOW) // HOUR
+    return range(end - BASELINE_HOURS, end)
+
+
+def usual_shares(keys: Collection[str], hours: Iterable[HourCounts]) -> NDArray[np.float64] | None:
+    """For each key, the share of an hour's authors who use it. None if no one tweeted in those hours."""
+    wanted = _hashes(keys)
+    used, authors = np.full(len(wanted), _PRIOR_AUTHORS), 0
+    for hour in hours:
+        authors += hour.authors
+        if hour.packed:
+            hashes, counts = np.frombuffer(hour.packed, _PACKED).reshape(2, -1)
+            places = np.minimum(hashes.searchsorted(wanted), len(hashes) - 1)
+            used += np.where(hashes[places] == wanted, counts[places], hour.unlisted)
+    return used / authors if authors else None
+
+
+def _hashes(keys: Collection[str]) -> NDArray[np.uint32]:
+    # A collision, about one look-up in 140,000 in a full hour, only makes a term seem a little more usual.
+    return np.fromiter((zlib.crc32(key.encode()) for key in keys), _PACKED, len(keys))

@@ -1,0 +1,87 @@
+"""Reads the terms of a tweet: its hashtags, its stemmed words, and its pairs of adjacent words.
+
+A term's key is `#tag`, `stem` or `stem stem`.
+"""
+
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+from core.language import Language
+from core.text import hashtag_key
+from core.text.entities import Span, find_hashtags, find_mentions, find_urls
+from core.trends.stop_words import stop_words_of
+
+# Raise it with any change to what a text gives, so that stored counts are made again.
+_RULES = 1
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}\u20e3\ufe0e\ufe0f]]"
+# Whatever is neither a word nor a space is a token too, so that it parts the words on either side.
+_TOKEN = regex.compile(rf"{_IN_WORD}++(?:['’]{_IN_WORD}++)*+|\p{{Han}}++|[\p{{Katakana}}ー]++|[^ ]", regex.VERSION1)
+# Without a dictionary, only a short run of Han or a run of katakana can be told to be a word.
+_WORD = regex.compile(
+    rf"\p{{Han}}{{2,4}}|\p{{Katakana}}[\p{{Katakana}}ー]{{1,19}}|(?=.*\p{{L}})[^{_UNSPACED}]{{2,50}}", regex.VERSION1
+)
+
+
+class TermReader:
+    """For one thread at a time, as its stemmer is."""
+
+    def __init__(self, language: Language) -> None:
+        # Counts that were made under another fingerprint have other keys.
+        self.fingerprint = zlib.crc32(repr((_RULES, Stemmer.version(), language)).encode())
+        self._stemmer = Stemmer.Stemmer(language.name, 0)
+        self._stop_words = stop_words_of(language)
+        self._overrides = {hashtag_key(word): hashtag_key(base) for word, base in language.stem_overrides}
+        self._key = lru_cache(maxsize=200_000)(self._word_key)
+
+    def keys(self, text: str) -> tuple[str, ...]:
+        return tuple({key for key, _ in self.spelled(text)})
+
+    def spelled(self, text: str) -> Iterator[tuple[str, str]]:
+        """Each term's key, with its spelling here."""
+        text = _cut(text, find_urls(text))
+        tags = find_hashtags(text)
+        for tag in tags:
+            yield f"#{hashtag_key(tag.text)}", f"#{tag.text}"
+            # Those who write #Oscars and those who write Oscars speak of one thing.
+            if key := self._key(tag.text):
+                yield key, tag.text
+        text = _cut(text, tags)
+        last_key = last_word = ""
+        for word in _TOKEN.findall(_cut(text, find_mentions(text))):
+            if key := self._key(word):
+                yield key, word
+                if last_key:
+                    yield f"{last_key} {key}", f"{last_word} {word}"
+            last_key, last_word = key, word
+
+    def stems(self, name: str) -> tuple[str, ...]:
+        """What a trend's name has in common with its other spellings, and a hashtag with its word."""
+        return tuple(self._stem(_fold(word)) for word in name.lstrip("#＃").split())
+
+    def _word_key(self, token: str) -> str:
+        """Empty for what is no term."""
+        word = _fold(token)
+        if not _WORD.fullmatch(word) or word in self._stop_words or len(token) < 2:
+            return ""
+        return self._stem(word)
+
+    def _stem(self, word: str) -> str:
+        word = self._overrides.get(word, word)
+        return word if self._overrides.get(word) == word else str(self._stemmer.stemWord(word))
+
+
+def _fold(word: str) -> str:
+    return hashtag_key(word).replace("’", "'").removesuffix("'s")
+
+
+def _cut(text: str, spans: tuple[Span, ...]) -> str:
+    """A line break takes the place of each span, so that no phrase forms across it."""
+    for span in reversed(spans):
+        text = f"{text[: span.start]}\n{text[span.end :]}"
+    return text

@@ -1,0 +1,68 @@
+"""The runs of the trends job, and the names that admins hid."""
+
+import msgspec
+
+from core.ids import first_id_at
+from core.trends.results import TrendRun
+from graph.database import Database, Query, Transaction
+
+# A run's id tells when it was made, which is not the time that it describes.
+_SAVE = Query("trends.save", "MERGE (r:TrendRun {as_of: $as_of}) SET r.id = $id, r.result = $result")
+
+_LATEST = Query("trends.latest", "MATCH (r:TrendRun) WHERE r.id > 0 WITH r ORDER BY r.id DESC LIMIT 1 RETURN r.result")
+
+_HISTORY = Query(
+    "trends.history",
+    "MATCH (r:TrendRun) WHERE r.as_of >= $start AND r.as_of < $end WITH r ORDER BY r.as_of RETURN collect(r.result)",
+)
+
+_PRUNE = Query(
+    "trends.prune", "MATCH (r:TrendRun) WHERE r.id < $before CALL (r) { DELETE r } IN TRANSACTIONS OF 500 ROWS"
+)
+
+_HIDE = Query("trends.hide", "MERGE (h:HiddenTrend {name: $name}) ON CREATE SET h.id = $id")
+
+_SHOW = Query("trends.show", "MATCH (h:HiddenTrend {name: $name}) DELETE h")
+
+_HIDDEN = Query(
+    "trends.hidden", "MATCH (h:HiddenTrend) WITH h ORDER BY h.id DESC RETURN collect(h.id), collect(h.name)"
+)
+
+_decode = msgspec.json.Decoder(TrendRun).decode
+
+
+class Trends:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def save(self, run: TrendRun) -> None:
+        """It takes the place of an earlier run for the same time."""
+
+        def work(tx: Transaction) -> None:
+            tx.run(_SAVE, as_of=run.as_of, id=tx.new_id(), result=msgspec.json.encode(run).decode())
+
+        self._db.write(work)
+
+    def latest(self) -> TrendRun | None:
+        """The run that was made last."""
+        return next((_decode(row[0]) for row in self._db.run(_LATEST)), None)
+
+    def history(self, start: int, end: int) -> list[TrendRun]:
+        """The runs as of `start` until just before `end`, oldest first, as they were made.
+
+        Show them through app/services/trends.py, which leaves out what has since been hidden or withdrawn.
+        """
+        return [_decode(result) for result in self._db.run(_HISTORY, start=start, end=end)[0][0]]
+
+    def prune(self, made_before: int) -> None:
+        self._db.run(_PRUNE, before=first_id_at(made_before))
+
+    def hide(self, name: str) -> None:
+        self._db.write(lambda tx: tx.run(_HIDE, name=name, id=tx.new_id()))
+
+    def show(self, name: str) -> None:
+        self._db.run(_SHOW, name=name)
+
+    def hidden(self) -> list[tuple[int, str]]:
+        """Pairs of id and name, latest first."""
+        return self._db.columns(_HIDDEN)

@@ -1,0 +1,65 @@
+"""Finds what is trending as of a time, from the hour before it and the stored counts of the week before that."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from core.clock import DAY, HOUR, Clock
+from core.language import Language
+from core.policy import Policy
+from core.trends.counting import WINDOW, Post, Tally, baseline_hours
+from core.trends.ranking import Ranking
+from core.trends.results import HourCounts, TrendRun
+from core.trends.terms import TermReader
+from graph.store import Graph
+
+HISTORY = 30 * DAY
+# An hour with fewer public tweets is filled up to this many from the day before, to tell what is popular.
+ENOUGH_TWEETS = 2000
+
+
+class FindTrends:
+    def __init__(self, graph: Graph, language: Language, policy: Callable[[], Policy], clock: Clock) -> None:
+        self._graph = graph
+        self._language = language
+        self._policy = policy
+        self._clock = clock
+
+    def __call__(self, at: int) -> str:
+        reader = TermReader(self._language)
+        ranking, hours = Ranking(reader, self._policy()), baseline_hours(at)
+        counted = self._count(reader, hours)
+        baseline = self._graph.trend_counts.read(hours)
+
+        end = at + 1
+        recent = Tally(self._posts(reader, end - WINDOW, end))
+        read = len(recent.posts)
+        if not (trends := ranking.trending(recent, baseline)):
+            if read < ENOUGH_TWEETS:
+                earlier = islice(self._posts(reader, end - DAY, end - WINDOW), ENOUGH_TWEETS - read)
+                recent = Tally([*recent.posts, *earlier])
+            trends = ranking.popular(recent, baseline)
+        self._graph.trends.save(TrendRun(at, tuple(trends)))
+        self._prune()
+        kind = trends[0].kind if trends else "trending"
+        return f"found {len(trends)} {kind} in an hour of {read:,} tweets, and counted {counted} earlier hours"
+
+    def _count(self, reader: TermReader, hours: range) -> int:
+        """Each hour is stored as soon as it is counted, so a run that is cut short loses little."""
+        store = self._graph.trend_counts
+        missing = store.uncounted(hours, reader.fingerprint)
+        store.store({(hour, version): HourCounts() for hour, version, busy in missing if not busy}, reader.fingerprint)
+        work = [(hour, version) for hour, version, busy in missing if busy]
+        for hour, version in work:
+            counts = Tally(self._posts(reader, hour * HOUR, (hour + 1) * HOUR)).pack()
+            store.store({(hour, version): counts}, reader.fingerprint)
+        return len(work)
+
+    def _posts(self, reader: TermReader, start: int, end: int) -> Iterator[Post]:
+        for tweet_id, author_id, text in self._graph.trend_counts.public_tweets(start, end):
+            yield Post(tweet_id, author_id, text, reader.keys(text))
+
+    def _prune(self) -> None:
+        # By the real time. What was counted for a past `at` stays for a day, for further runs around it.
+        now = self._clock()
+        self._graph.trend_counts.prune(baseline_hours(now).start, made_before=now - DAY)
+        self._graph.trends.prune(made_before=now - HISTORY)
