@@ -36,7 +36,7 @@ def is_unspaced(text: str) -> bool:
 
 
 def analysis(language: Language) -> dict[str, Any]:
-    """Stop words and overrides come before the accents go, so that German's "schön" is not taken for "schon"."""
+    """Stop words and overrides come before the accents go, since both are listed with theirs."""
     stemming: dict[str, dict[str, Any]] = {}
     if language.name in _APOSTROPHES:
         stemming["apostrophes"] = _APOSTROPHES[language.name]

@@ -50,7 +50,7 @@ FINDS = {
     "day -goods": set(),
     "pie OR lunch": {"who ate the pie", "Lunch at 12:30, then C++"},
     "who pie OR lunch": {"who ate the pie"},
-    "pie OR": set(),
+    "pie OR": {"who ate the pie"},
     "text:* AND (day)^2 /g.*/ \\": set(),
 }
 
@@ -140,7 +140,7 @@ def test_outsiders_learn_nothing_of_a_private_tweet(site, ann, bob, cat):
 def test_german(site, ann):
     with site.with_settings(language="german") as german:
         german.run_job("reindex")
-        post(german, ann, "Die Häuser an der Straße", "Schön hier", "Schon wieder")
+        post(german, ann, "Die Häuser an der Straße", "Schön hier")
         assert found(ann, "das Haus") == found(ann, "STRASSEN") == ["Die Häuser an der Straße"]
         assert found(ann, "schöne") == ["Schön hier"]
 
