@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 
 from core.clock import DAY, HOUR, MINUTE, to_iso
@@ -216,3 +218,17 @@ def test_history_is_kept_for_thirty_days(site, crowd, yesterday):
     site.advance(31 * DAY)
     site.run_job("trends")
     assert site.graph.trends.history(0, site.now) == []
+
+
+def test_the_query_of_each_trend_finds_its_tweets(site, ann, crowd, yesterday):
+    site.run_job("reindex")
+    texts = ["#Café", "Solar Eclipse", "the heron’s", "東京で"]
+    for user in crowd[:5]:
+        for text in texts:
+            user.tweet(text)
+    site.drain()
+    site.run_job("trends")
+
+    found = [ann.texts(f"/v1/search/tweets?q={quote(trend['query'])}") for trend in ann.items("/v1/trends")]
+
+    assert sorted(found) == sorted([text] * 5 for text in texts)
