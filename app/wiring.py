@@ -18,6 +18,7 @@ from app.services.moderation import Moderation
 from app.services.operations import Operations
 from app.services.people import People
 from app.services.policy import LivePolicy
+from app.services.popular import Popular
 from app.services.posting import Posting
 from app.services.search import Searching
 from app.services.timelines import Timelines
@@ -66,7 +67,9 @@ class Wrenfeed:
         self.uploads = Uploads(graph, files, views, clock)
         self.export = Export(graph, files, reader, clock)
         self.moderation = Moderation(graph, cache, directory, views)
-        self.timelines = Timelines(graph, directory, reader, Sources(graph, cache, policy), self.horizon)
+        sources = Sources(graph, cache, policy)
+        self.timelines = Timelines(graph, directory, reader, sources, self.horizon)
+        self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
         self.operations = Operations(graph, cache, search.server)
         self.trends = Trends(graph, self.hydrator, policy, settings.tweet_language)
         self.searching = Searching(search, directory, reader)

@@ -10,7 +10,7 @@ import click
 
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
-from benchmarks import leaving, loading, reading, searching, seeded
+from benchmarks import leaving, loading, ranking, reading, searching, seeded, trending
 from benchmarks.instance import Figure, Instance, running_instance
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -20,6 +20,8 @@ PARTS: dict[str, Callable[[Instance, int, Path], list[Figure]]] = {
     "first-read": lambda instance, *_: reading.first_read(instance),
     "warm-pages": reading.warm_pages,
     "search": lambda instance, *_: searching.search(instance),
+    "popular": lambda instance, *_: ranking.run(instance),
+    "trends": lambda instance, *_: trending.run(instance),
     "purge": lambda instance, *_: leaving.purge(instance),
 }
 

@@ -35,7 +35,8 @@ def new_lease() -> bytes:
 
 
 class Shelf(Generic[K, V]):
-    def __init__(self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes]) -> None:
+    def __init__(self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes], seconds: int = KEEP_SECONDS) -> None:
+        self._seconds = seconds
         self._valkey = valkey
         self._key = key
         self._decode = msgspec.msgpack.Decoder(kind).decode
@@ -81,7 +82,7 @@ class Shelf(Generic[K, V]):
         with suppress(CacheUnavailable):
             self._valkey.many(
                 [
-                    _FILL.call([self._key(id_)], [lease, _stored(loaded.get(id_), stays_gone(id_)), KEEP_SECONDS])
+                    _FILL.call([self._key(id_)], [lease, _stored(loaded.get(id_), stays_gone(id_)), self._seconds])
                     for id_, lease in leases.items()
                 ]
             )

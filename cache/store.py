@@ -5,10 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from cache.keys import key_for, token_key
-from cache.shelf import Shelf
+from cache.shelf import Shelf, V
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
 from cache.valkey import Call, Valkey
+from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
 from core.paging import Entry
@@ -18,8 +19,16 @@ from core.users import Account, ServerKey
 
 POLICY = "policy"
 
+# No change moves a ranking signal forward. Its key names a period of this length, and it ends with that.
+SIGNAL_LIFE = 10 * MINUTE
+
 # Long pipelines are cut up, so that each part is answered well within the time-out.
 _CALLS_PER_TRIP = 256
+
+
+def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, int], V]:
+    """By a user's id and a period."""
+    return Shelf(valkey, kind, lambda key: b"%b:%d" % (key_for(name, key[0]), key[1]), SIGNAL_LIFE // SECOND)
 
 
 class Cache:
@@ -31,6 +40,8 @@ class Cache:
         self.tokens: Shelf[tuple[int, str], bool] = Shelf(valkey, bool, token_key)
         self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, lambda digest: b"key:" + digest.encode())
         self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, str.encode)
+        self.usual = _signals(valkey, float, b"usual")
+        self.interactions = _signals(valkey, dict[int, int], b"interactions")
         self.ties = TiesCache(valkey)
         self.homes = Lists(valkey, HOME)
         self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)

@@ -1,11 +1,13 @@
 """The settings that an admin can change while Wrenfeed runs."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 from pydantic import BaseModel, Field
 
 MAX_RATE = 10**9
+
+HomeOrder = Literal["latest", "popular", "ranked"]
 
 
 def _rate(default: int, description: str) -> Any:
@@ -21,6 +23,7 @@ class Policy(BaseModel):
         default=7, ge=1, le=365, description="Days without a read after which fan-out skips a user."
     )
     tweet_length: int = Field(default=140, ge=1, le=1000, description="The most characters in a tweet.")
+    home_order: HomeOrder = Field(default="latest", description="The order of a home timeline that asks for none.")
     registration_open: bool = Field(default=True, description="Whether anyone may create an account.")
 
     trend_min_authors: int = Field(default=3, ge=2, le=1000, description="The fewest authors of a trend.")

@@ -1,10 +1,17 @@
 """The one gate. These rules do no I/O, and whatever is missing from the facts is hidden."""
 
+from collections.abc import Callable
+from typing import Literal
+
 from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
 from core.tweets import Tweet
 from core.users import NOBODY, Account
 
 _APART = BLOCKING | BLOCKED_BY
+
+# Why a tweet is or is not in a home timeline. "retweeted" is for an original that only a retweet brings there.
+Verdict = Literal["own", "following", "retweeted", "not_following", "muted", "reply_to_stranger"]
+IN_HOME: frozenset[Verdict] = frozenset(("own", "following", "retweeted"))
 
 
 class Facts:
@@ -59,13 +66,36 @@ def is_public(facts: Facts, tweet_id: int) -> bool:
     return visible_tweet(stranger, tweet_id) is not None
 
 
-def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
-    """Whether a visible tweet is for the viewer's home timeline. A cached list may name more than that."""
+def home_verdict(facts: Facts, tweet: Tweet) -> Verdict:
+    """For a visible tweet. A cached list may name more than belongs in the timeline."""
     if tweet.author_id == facts.viewer_id:
+        return "own"
+    relation = facts.relations.get(tweet.author_id, 0)
+    if not relation & FOLLOWING:
+        return "not_following"
+    if relation & MUTING or ((tweet.retweet_of_id or tweet.quote_id) and _shares_muted(facts, tweet)):
+        return "muted"
+    if tweet.reply_to_user_id and not _is_or_follows(facts, tweet.reply_to_user_id):
+        return "reply_to_stranger"
+    return "following"
+
+
+def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
+    return home_verdict(facts, tweet) in IN_HOME
+
+
+def home_page_rule() -> Callable[[Facts, Tweet], bool]:
+    """Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains."""
+    on_page: set[int] = set()
+
+    def belongs(facts: Facts, tweet: Tweet) -> bool:
+        original_id = tweet.retweet_of_id or tweet.id
+        if original_id in on_page or home_verdict(facts, tweet) not in IN_HOME:
+            return False
+        on_page.add(original_id)
         return True
-    if not facts.relations.get(tweet.author_id, 0) & FOLLOWING or _shows_muted(facts, tweet):
-        return False
-    return not tweet.reply_to_user_id or _is_or_follows(facts, tweet.reply_to_user_id)
+
+    return belongs
 
 
 def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
@@ -81,8 +111,8 @@ def _is_or_follows(facts: Facts, user_id: int) -> bool:
     return user_id == facts.viewer_id or bool(facts.relations.get(user_id, 0) & FOLLOWING)
 
 
-def _shows_muted(facts: Facts, tweet: Tweet) -> bool:
+def _shares_muted(facts: Facts, tweet: Tweet) -> bool:
     original = facts.tweets.get(tweet.retweet_of_id) or tweet
-    quoted = facts.tweets.get(original.quote_id) or original
+    quoted = visible_tweet(facts, original.quote_id) or original
     muted = facts.relations.get
-    return bool((muted(tweet.author_id, 0) | muted(original.author_id, 0) | muted(quoted.author_id, 0)) & MUTING)
+    return bool((muted(original.author_id, 0) | muted(quoted.author_id, 0)) & MUTING)

@@ -9,6 +9,7 @@ from graph.bulk import Bulk
 from graph.conversations import Conversations
 from graph.credentials import Credentials
 from graph.database import Database
+from graph.engagement import Engagement
 from graph.export import ExportReader
 from graph.favorites import Favorites
 from graph.identities import Identities
@@ -35,6 +36,7 @@ class Graph:
         self.bulk = Bulk(db)
         self.conversations = Conversations(db)
         self.credentials = Credentials(db)
+        self.engagement = Engagement(db)
         self.export = ExportReader(db)
         self.favorites = Favorites(db)
         self.identities = Identities(db)

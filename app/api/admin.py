@@ -30,6 +30,8 @@ def _policy_fields(**options: Any) -> dict[str, fields.Field[Any]]:
         options["metadata"] = {"description": spec["description"], "example": spec["default"]}
         if spec["type"] == "boolean":
             result[name] = Flag(**options)
+        elif "enum" in spec:
+            result[name] = fields.String(validate=validate.OneOf(spec["enum"]), **options)
         else:
             limits = validate.Range(spec["minimum"], spec["maximum"])
             result[name] = fields.Integer(strict=True, validate=limits, **options)

@@ -8,6 +8,7 @@ from app.api import (
     conversations,
     docs,
     export,
+    home,
     identity,
     media,
     people,
@@ -35,6 +36,7 @@ SUBJECTS = (
     safety,
     tweets,
     conversations,
+    home,
     timelines,
     search,
     trends,
@@ -64,5 +66,5 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
 
 def _admit() -> None:
     # The home timeline authenticates once it has parsed its query, to read its list in the same round trip.
-    if request.endpoint not in (None, "Timelines.Home") and needs_token(request.method, request.path):
+    if request.endpoint not in (None, "Home.Home") and needs_token(request.method, request.path):
         authenticate()

@@ -50,5 +50,5 @@ def id_page(page: Page[Any], count: int, **more: object) -> Response:
 def _query(bounds: Bounds) -> dict[str, int | None]:
     return {
         "max_id": bounds.before if bounds.before != MAX_ID else None,
-        "min_id" if bounds.upward else "since_id": bounds.after or None,
+        "min_id" if bounds.upward else "since_id": bounds.after if bounds.upward else bounds.after or None,
     }

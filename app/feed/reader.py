@@ -54,11 +54,18 @@ class Reader:
     ) -> Page[TweetView]:
         """A row ends with a tweet's id and its author's. `belongs` can only narrow what the gate lets through."""
         facts, view = Facts(viewer_id), self.views.tweet
+        tweets, rest = self.scan(facts, source, bounds, count, belongs)
+        return Page([view(facts, tweet) for tweet in tweets], rest)
 
-        def show(rows: Sequence[Row]) -> list[TweetView | None]:
+    def scan(
+        self, facts: Facts, source: Source[Row], bounds: Bounds, count: int, belongs: Callable[[Facts, Tweet], bool]
+    ) -> Page[Tweet]:
+        """`tweets` without the views."""
+
+        def show(rows: Sequence[Row]) -> list[Tweet | None]:
             self._hydrator.load(facts, [row[-2] for row in rows], [row[-1] for row in rows])
             tweets = [visible_tweet(facts, row[-2]) for row in rows]
-            return [view(facts, tweet) if tweet and belongs(facts, tweet) else None for tweet in tweets]
+            return [tweet if tweet and belongs(facts, tweet) else None for tweet in tweets]
 
         return fill_page(source, show, bounds, count)
 

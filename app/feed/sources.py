@@ -37,9 +37,10 @@ class Sources:
     def read_ahead(self, bounds: Bounds, limit: int) -> ReadAhead:
         return ReadAhead(self._cache.homes, bounds, limit, self._policy.get().idle_seconds)
 
-    def home(self, user_id: int, ahead: ReadAhead, bounds: Bounds, limit: int) -> Window[Entry]:
+    def home(self, user_id: int, ahead: ReadAhead | None, bounds: Bounds, limit: int) -> Window[Entry]:
         with suppress(CacheUnavailable):
-            if own := ahead.slices.pop((user_id, bounds, limit), None) or self._home_slice(user_id, bounds, limit):
+            early = ahead.slices.pop((user_id, bounds, limit), None) if ahead else None
+            if own := early or self._home_slice(user_id, bounds, limit):
                 merged = self._author_slices(own.merged, bounds, limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
                     return window

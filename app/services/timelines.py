@@ -12,9 +12,8 @@ from cache.valkey import Errand
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
 from core.text import hashtag_key
-from core.tweets import Tweet
 from core.users import UserRef
-from core.visibility import Facts, belongs_in_home
+from core.visibility import home_page_rule
 from graph.store import Graph
 
 
@@ -45,7 +44,7 @@ class Timelines:
         ahead = self._sources.read_ahead(bounds, count + 1)
         user_id = identify(ahead)
         page = self._reader.tweets(
-            user_id, partial(self._sources.home, user_id, ahead), bounds, count, _home_page_rule()
+            user_id, partial(self._sources.home, user_id, ahead), bounds, count, home_page_rule()
         )
         return page, _newer(bounds, page.rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
 
@@ -72,20 +71,6 @@ class Timelines:
 
     def _visible(self, viewer_id: int, user: UserRef) -> int:
         return self._reader.require_activity(viewer_id, self._directory.id_of(user))
-
-
-def _home_page_rule() -> Callable[[Facts, Tweet], bool]:
-    """Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains."""
-    on_page: set[int] = set()
-
-    def belongs(facts: Facts, tweet: Tweet) -> bool:
-        original_id = tweet.retweet_of_id or tweet.id
-        if original_id in on_page or not belongs_in_home(facts, tweet):
-            return False
-        on_page.add(original_id)
-        return True
-
-    return belongs
 
 
 def _newer(bounds: Bounds, rest: Bounds | None, horizon: int) -> Newer:

@@ -38,6 +38,7 @@ class Surface(NamedTuple):
 SURFACES = {
     "by id": Surface("/v1/tweets/{tweet}"),
     "home": Surface("/v1/timelines/home", reaches=("author follower excluded",) * 2),
+    "ranked": Surface("/v1/timelines/home?order=ranked", reaches=("author follower excluded",) * 2),
     "user timeline": Surface("/v1/users/@author/tweets", reaches=(None, FOLLOWERS)),
     "favorites": Surface("/v1/users/@author/favorites", reaches=(None, FOLLOWERS)),
     "hashtag": Surface("/v1/hashtags/secret/tweets"),

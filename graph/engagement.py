@@ -1,0 +1,70 @@
+"""What the popular timeline weighs a tweet against."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from core.paging import Entry
+from core.popularity import IMAGINED_TWEETS, SHARE_WEIGHT, USUAL_TWEETS
+from graph.database import Database, Query
+
+# How many of the viewer's latest favorites, and of their latest tweets, show whom they care for.
+RECENT_ACTS = 200
+
+USUAL = Query(
+    "engagement.usual",
+    """
+    UNWIND $authors AS author_id
+    CALL (author_id) {
+      MATCH (t:Tweet) USING INDEX t:Tweet(author_id, id) WHERE t.author_id = author_id AND t.id > 0
+      WITH t ORDER BY t.author_id DESC, t.id DESC LIMIT $limit
+      WITH t WHERE t.retweet_of_id IS NULL
+      RETURN count(*) AS tweets, sum(
+        coalesce(t.favorites_count, 0) + $weight * (coalesce(t.retweets_count, 0) + coalesce(t.replies_count, 0))
+      ) AS total
+    }
+    RETURN collect(author_id), collect(toFloat(total) / (tweets + $imagined))
+    """,
+)
+
+INTERACTIONS = Query(
+    "engagement.interactions",
+    """
+    RETURN COLLECT {
+      MATCH ()-[f:FAVORITED]->(t) USING INDEX f:FAVORITED(user_id, id) WHERE f.user_id = $user_id AND f.id > 0
+      RETURN t.author_id ORDER BY f.user_id DESC, f.id DESC LIMIT $limit
+    } + COLLECT {
+      MATCH (t:Tweet) USING INDEX t:Tweet(author_id, id) WHERE t.author_id = $user_id AND t.id > 0
+      WITH t ORDER BY t.author_id DESC, t.id DESC LIMIT $limit
+      RETURN coalesce(t.retweet_of_user_id, t.reply_to_user_id, t.quote_user_id)
+    }
+    """,
+)
+
+_RETWEETS_BY_FOLLOWEES = Query(
+    "engagement.retweets_by_followees",
+    """
+    MATCH (me:User {id: $user_id})
+    UNWIND [me.id] + [(me)-[:FOLLOWS]->(u) | u.id] AS author_id
+    MATCH (t:Tweet {author_id: author_id, retweet_of_id: $tweet_id}) USING INDEX t:Tweet(author_id, retweet_of_id)
+    WITH t ORDER BY t.id DESC
+    RETURN collect(t.id), collect(t.author_id)
+    """,
+)
+
+
+class Engagement:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def usual(self, authors: Collection[int]) -> dict[int, float]:
+        constants = {"limit": USUAL_TWEETS, "weight": SHARE_WEIGHT, "imagined": IMAGINED_TWEETS}
+        return dict(self._db.columns(USUAL, authors=list(authors), **constants))
+
+    def interactions(self, user_id: int) -> dict[int, int]:
+        """Favorites, retweets, replies and quotes, by the author that they went to."""
+        authors = self._db.run(INTERACTIONS, user_id=user_id, limit=RECENT_ACTS)[0][0]
+        return dict(Counter(author for author in authors if author and author != user_id))
+
+    def retweets_by_followees(self, user_id: int, tweet_id: int) -> list[Entry]:
+        """With the user's own. Newest first."""
+        return self._db.columns(_RETWEETS_BY_FOLLOWEES, user_id=user_id, tweet_id=tweet_id)
