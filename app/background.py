@@ -7,6 +7,7 @@ from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
 from jobs.consumer import Consumer, OutboxRunner
 from jobs.fanout import FanOut
+from jobs.graph_jobs import GraphJob
 from jobs.housekeeping import prune, purge
 from jobs.indexing import Indexer
 from jobs.outdated import forget_outdated
@@ -20,6 +21,8 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
     indexer = Indexer(graph, wrenfeed.search)
     trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
+    suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
+    communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
     consumers = [
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
@@ -34,6 +37,8 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
         BatchJob("trends", "Finds what is trending", 5 * MINUTE, trends, heavy=True),
+        suggestions.batch_job("Ranks who to follow, whenever the last lists are old"),
+        communities.batch_job("Finds communities and influence, whenever the last are old"),
         BatchJob(
             "reindex",
             "Builds the search index, whenever it is lost or set up otherwise",

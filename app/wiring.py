@@ -6,8 +6,10 @@ from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
 from app.feed.sources import DeliveryHorizon, Sources
 from app.feed.views import Views
+from app.services.acceptance import AcceptanceLog
 from app.services.access import Access
 from app.services.accounts import Accounts
+from app.services.communities import Communities
 from app.services.directory import Directory
 from app.services.export import Export
 from app.services.id_tokens import IdTokens
@@ -20,7 +22,9 @@ from app.services.people import People
 from app.services.policy import LivePolicy
 from app.services.popular import Popular
 from app.services.posting import Posting
+from app.services.reasons import Reasons
 from app.services.search import Searching
+from app.services.suggestions import Suggestions
 from app.services.timelines import Timelines
 from app.services.trends import Trends
 from app.services.tweets import Tweets
@@ -61,7 +65,8 @@ class Wrenfeed:
         self.accounts = Accounts(graph, cache, policy, directory, self.access, limits, views)
         id_tokens = IdTokens(settings, clock)
         self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits, views)
-        self.people = People(graph, cache, directory, reader)
+        acceptance = AcceptanceLog(graph, clock)
+        self.people = People(graph, cache, directory, reader, acceptance)
         self.tweets = Tweets(graph, cache, policy, reader)
         self.posting = Posting(graph, cache, policy, directory, reader)
         self.uploads = Uploads(graph, files, views, clock)
@@ -72,6 +77,9 @@ class Wrenfeed:
         self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
         self.operations = Operations(graph, cache, search.server)
         self.trends = Trends(graph, self.hydrator, policy, settings.tweet_language)
+        self.communities = Communities(graph, self.hydrator, views)
+        reasons = Reasons(graph, self.hydrator, self.communities, views)
+        self.suggestions = Suggestions(graph, directory, self.hydrator, reader, reasons, acceptance, clock)
         self.searching = Searching(search, directory, reader)
 
     def close(self) -> None:

@@ -63,7 +63,7 @@ _TWEETS = Query(
 _NEIGHBOURS = Query(
     "purge.neighbours",
     """
-    MATCH (:User {id: $id})-[:FOLLOWS|REQUESTED|MUTES|BLOCKS]-(other)
+    MATCH (:User {id: $id})-[:FOLLOWS|REQUESTED|MUTES|BLOCKS|DISMISSED]-(other)
     WITH other LIMIT $limit RETURN collect(DISTINCT other.id)
     """,
 )
@@ -112,7 +112,9 @@ _TRACES = Query(
       MATCH (r:Receipt) WHERE r.key STARTS WITH toString($id) + ':'
       WITH r LIMIT $limit DELETE r RETURN count(*) AS receipts
     }
-    RETURN mentions + receipts
+    CALL () { MATCH (a:Advice {user_id: $id}) DELETE a RETURN count(*) AS lists }
+    CALL () { MATCH (s:Served {user_id: $id}) DELETE s RETURN count(*) AS served }
+    RETURN mentions + receipts + lists + served
     """,
 )
 

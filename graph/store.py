@@ -4,8 +4,11 @@ from core.ids import IdSource
 from core.paging import Bounds
 from core.settings import Settings
 from core.users import NOBODY
+from graph.acceptance import Acceptances
 from graph.audiences import Audiences
 from graph.bulk import Bulk
+from graph.circles import Circles
+from graph.communities import Communities
 from graph.conversations import Conversations
 from graph.credentials import Credentials
 from graph.database import Database
@@ -17,10 +20,12 @@ from graph.instance import Instance
 from graph.inventory import Inventory
 from graph.leases import Leases
 from graph.media import MediaRecords
+from graph.members import Members
 from graph.outbox import Outbox
 from graph.purge import Purge
 from graph.relations import Relations
 from graph.standing import Standing
+from graph.suggestions import Suggestions
 from graph.ties import TiesReader
 from graph.timelines import Timelines
 from graph.trend_counts import TrendCounts
@@ -32,8 +37,11 @@ from graph.users import Users
 class Graph:
     def __init__(self, settings: Settings, ids: IdSource) -> None:
         self.db = db = Database(settings, ids)
+        self.acceptance = Acceptances(db)
         self.audiences = Audiences(db)
         self.bulk = Bulk(db)
+        self.circles = Circles(db)
+        self.communities = Communities(db)
         self.conversations = Conversations(db)
         self.credentials = Credentials(db)
         self.engagement = Engagement(db)
@@ -44,10 +52,12 @@ class Graph:
         self.inventory = Inventory(db)
         self.leases = Leases(db)
         self.media = MediaRecords(db)
+        self.members = Members(db)
         self.outbox = Outbox(db)
         self.purge = Purge(db)
         self.relations = Relations(db)
         self.standing = Standing(db)
+        self.suggestions = Suggestions(db)
         self.ties = TiesReader(db)
         self.timelines = Timelines(db)
         self.trend_counts = TrendCounts(db)

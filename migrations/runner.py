@@ -5,13 +5,18 @@ import time
 
 from core.errors import SetupError
 from graph.store import Graph
-from migrations import m0001_core_schema, m0002_conversations_and_privacy, m0003_trends
+from migrations import m0001_core_schema, m0002_conversations_and_privacy, m0003_trends, m0004_suggestions
 from migrations.schema import create_schema
 
 log = logging.getLogger(__name__)
 
 # A migration's number is its place here. Each must be safe to run again, since a crash can come before it is recorded.
-MIGRATIONS = (m0001_core_schema.apply, m0002_conversations_and_privacy.apply, m0003_trends.apply)
+MIGRATIONS = (
+    m0001_core_schema.apply,
+    m0002_conversations_and_privacy.apply,
+    m0003_trends.apply,
+    m0004_suggestions.apply,
+)
 LATEST = len(MIGRATIONS)
 
 # The lease that keeps two migrating processes apart needs this before anything else exists.

@@ -4,6 +4,7 @@ from functools import partial
 
 from app.feed.reader import Reader, pulled
 from app.feed.views import UserView
+from app.services.acceptance import AcceptanceLog
 from app.services.directory import Directory
 from cache.store import Cache
 from core import relations
@@ -16,11 +17,14 @@ from graph.store import Graph
 
 
 class People:
-    def __init__(self, graph: Graph, cache: Cache, directory: Directory, reader: Reader) -> None:
+    def __init__(
+        self, graph: Graph, cache: Cache, directory: Directory, reader: Reader, acceptance: AcceptanceLog
+    ) -> None:
         self._graph = graph
         self._cache = cache
         self._directory = directory
         self._reader = reader
+        self._acceptance = acceptance
 
     def profile(self, viewer_id: int, user: UserRef) -> UserView:
         user_id = self._directory.id_of(user)
@@ -41,7 +45,9 @@ class People:
 
     def follow(self, user_id: int, followee: UserRef) -> bool:
         """False if the follow awaits approval."""
-        return bool(self.change(user_id, followee, relations.follow).out & FOLLOWING)
+        pair = self.change(user_id, followee, relations.follow)
+        self._acceptance.followed(user_id, pair.other.id)
+        return bool(pair.out & FOLLOWING)
 
     def change(self, user_id: int, other: UserRef, transition: relations.Transition) -> relations.Pair:
         """This does not ask the gate, so that one can always undo a tie, and block back."""

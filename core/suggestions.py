@@ -1,0 +1,72 @@
+"""What the `suggestions` and `communities` jobs store, and what is recorded of the suggestions that were shown."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+MAX_DISMISSED = 10_000
+MAX_BULK_USERS = 100
+
+ReasonKind = Literal[
+    "follows_you",
+    "engaged",
+    "followed_by",
+    "hashtag",
+    "popular_in_community",
+    "near_you",
+    "well_known",
+    "shared_followers",
+]
+
+
+class Topic(Struct, frozen=True, array_like=True, gc=False):
+    """A hashtag's key, and a tweet with it. It may be shown only while that tweet is public."""
+
+    tag: str
+    witness: int
+
+
+class Ranking(Struct, frozen=True, array_like=True):
+    """User ids, best first, and their scores in millionths."""
+
+    ids: list[int] = []
+    scores: list[int] = []
+
+
+class Advice(Struct, frozen=True, array_like=True):
+    """What one run found for one user."""
+
+    suggested: Ranking = Ranking()
+    similar: Ranking = Ranking()
+    # Those of the suggested whose tweets the user has favorited, answered or retweeted.
+    engaged: list[int] = []
+
+
+class Community(Struct, frozen=True):
+    # The id of its most influential member, so it tends to last from run to run.
+    id: int
+    size: int
+    topics: tuple[Topic, ...]
+    # User ids, most influential first.
+    accounts: tuple[int, ...]
+    # How many follows lead from here into each community, this one included.
+    follows: dict[int, int]
+    # Its place on a map, from -1 to 1.
+    x: float
+    y: float
+
+
+class Influence(NamedTuple):
+    user_id: int
+    # PageRank, scaled so that the average is 1.
+    influence: float
+    community_id: int | None
+
+
+class Acceptance(NamedTuple):
+    """Of the suggestions served for one reason on one day (its start, in UTC), how many were then followed."""
+
+    day: int
+    reason: ReasonKind
+    served: int
+    followed: int

@@ -1,0 +1,83 @@
+"""Learns what a follow looks like on this instance, by hiding some and finding them again."""
+
+import warnings
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from jobs.matrices import Matrix, Vector, degrees, only, per_cell
+from jobs.suggestions.paths import Paths
+from jobs.suggestions.shortlist import Shortlist, shortlists
+
+HIDDEN_SHARE = 0.1
+MIN_FOLLOWS = 4
+# Follows are hidden from this many users in all, in a few rounds where the graph has fewer.
+PUPILS = 12_000
+MAX_ROUNDS = 4
+# Found follows. With fewer, a model would learn noise.
+MIN_EXAMPLES = 1000
+# The share of the other candidates that is trained on. They far outnumber the follows.
+MISSES_KEPT = 0.3
+EPOCHS = 8
+
+
+class Ranker:
+    def __init__(self, follows: Matrix, protected: Vector) -> None:
+        self._model = _train(follows, protected)
+
+    @property
+    def trained(self) -> bool:
+        return self._model is not None
+
+    def scores(self, shortlist: Shortlist) -> Vector:
+        """From 0 to 1, for each candidate."""
+        if self._model is None or not len(shortlist.plain):
+            return np.asarray(shortlist.plain / (shortlist.plain + 10))
+        chance = self._model.predict_proba(shortlist.features)[:, 1]
+        # Undoes the sampling of the misses. A score of 0 would stand for no candidate.
+        return np.asarray(np.maximum(chance * MISSES_KEPT / (chance * MISSES_KEPT + 1 - chance), 1e-9))
+
+
+def hide_follows(follows: Matrix, users: Vector, random: np.random.Generator) -> tuple[Matrix, Matrix]:
+    """The follows that are left, and the hidden ones: a tenth of each of these users', and one at least."""
+    hidden = np.zeros(follows.nnz, bool)
+    for user in users:
+        start, end = follows.indptr[user : user + 2]
+        hidden[start + random.permutation(end - start)[: max(1, round(HIDDEN_SHARE * (end - start)))]] = True
+    return only(follows, ~hidden), only(follows, hidden)
+
+
+def _train(follows: Matrix, protected: Vector) -> Pipeline | None:
+    random = np.random.default_rng(0)
+    able = np.flatnonzero(degrees(follows) >= MIN_FOLLOWS)
+    if not len(able):
+        return None
+    features, labels = [], []
+    for _ in range(min(MAX_ROUNDS, max(1, PUPILS // len(able)))):
+        pupils = np.sort(random.permutation(able)[:PUPILS])
+        left, hidden = hide_follows(follows, pupils, random)
+        for shortlist in shortlists(Paths(left, protected), pupils, left):
+            candidates = shortlist.candidates
+            if candidates.nnz:
+                found = hidden[per_cell(candidates, shortlist.users), candidates.indices] > 0
+                kept = found | (random.random(len(found)) < MISSES_KEPT)
+                features.append(shortlist.features[kept])
+                labels.append(found[kept])
+    if sum(part.sum() for part in labels) < MIN_EXAMPLES:
+        return None
+    return _fit(np.vstack(features), np.concatenate(labels))
+
+
+def _fit(features: Vector, labels: Vector) -> Pipeline:
+    # A small network scores millions of candidates many times faster than boosted trees do.
+    batch = min(512, len(labels))
+    network = MLPClassifier(
+        (64, 32), alpha=0.02, batch_size=batch, learning_rate_init=0.002, max_iter=EPOCHS, random_state=0
+    )
+    model = make_pipeline(StandardScaler(), network)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(features, labels)
+    return model
