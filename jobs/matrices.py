@@ -34,7 +34,8 @@ def only(matrix: Matrix, kept: Vector) -> Matrix:
 
 
 def degrees(matrix: Matrix) -> Vector:
-    return np.diff(matrix.indptr)
+    lengths: Vector = np.diff(matrix.indptr)
+    return lengths
 
 
 def per_cell(matrix: Matrix, by_row: Vector) -> Vector:
