@@ -5,15 +5,19 @@ from collections.abc import Callable
 from app.wiring import Wrenfeed
 from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
+from jobs.broadcast import broadcast
 from jobs.consumer import Consumer, OutboxRunner
+from jobs.courier import Courier
 from jobs.fanout import FanOut
 from jobs.graph_jobs import GraphJob
 from jobs.housekeeping import prune, purge
 from jobs.indexing import Indexer
+from jobs.notifying import Notifier
 from jobs.outdated import forget_outdated
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
 from jobs.trends import FindTrends
+from push.sender import Sender
 
 
 def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _: None) -> Worker:
@@ -23,6 +27,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
     suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
+    notifier = Notifier(graph, clock, wrenfeed.hydrator.load_each, handoff=bool(wrenfeed.settings.webhook_url))
     consumers = [
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
@@ -31,11 +36,20 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         Consumer("search", indexer.follow, every=250),
         # Apart, so that new tweets are found at once while an import is being indexed.
         Consumer("bulk_search", indexer.follow, every=SECOND, lease=2 * MINUTE, batch=2),
+        Consumer("notify", notifier.notify, every=250, batch=200),
+        Consumer("announce", notifier.announce, every=250, batch=4),
+        Consumer("live", lambda events: broadcast(cache, events), every=250, batch=20),
+    ]
+    couriers = [
+        Courier(graph, clock, "push", wrenfeed.devices.pushes, Sender(wrenfeed.settings.push_allowed_hosts)),
+        Courier(graph, clock, "webhook", wrenfeed.devices.handoffs, Sender(), insists=True),
     ]
     jobs = [
         BatchJob("purge", "Clears away deleted tweets and accounts", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
-        BatchJob("prune", "Forgets idempotency keys after a day", HOUR, lambda at: prune(graph, at)),
+        BatchJob(
+            "prune", "Forgets old idempotency keys, notifications and deletions", HOUR, lambda at: prune(graph, at)
+        ),
         BatchJob("trends", "Finds what is trending", 5 * MINUTE, trends, heavy=True),
         suggestions.batch_job("Ranks who to follow, whenever the last lists are old"),
         communities.batch_job("Finds communities and influence, whenever the last are old"),
@@ -49,4 +63,4 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         ),
     ]
     chores: list[Task] = [(wrenfeed.horizon.publish, SECOND), (graph.warm_up, 10 * SECOND)]
-    return Worker(OutboxRunner(graph, clock, consumers), BatchRunner(graph, clock, jobs), chores)
+    return Worker(OutboxRunner(graph, clock, consumers), couriers, BatchRunner(graph, clock, jobs), chores)

@@ -10,6 +10,7 @@ from app.services.acceptance import AcceptanceLog
 from app.services.access import Access
 from app.services.accounts import Accounts
 from app.services.communities import Communities
+from app.services.devices import Devices
 from app.services.directory import Directory
 from app.services.export import Export
 from app.services.id_tokens import IdTokens
@@ -17,6 +18,7 @@ from app.services.identity import OutsideIdentity
 from app.services.limits import RateLimits
 from app.services.media import Uploads
 from app.services.moderation import Moderation
+from app.services.notifications import Notifications
 from app.services.operations import Operations
 from app.services.people import People
 from app.services.policy import LivePolicy
@@ -24,6 +26,7 @@ from app.services.popular import Popular
 from app.services.posting import Posting
 from app.services.reasons import Reasons
 from app.services.search import Searching
+from app.services.subscriptions import Subscriptions
 from app.services.suggestions import Suggestions
 from app.services.timelines import Timelines
 from app.services.trends import Trends
@@ -57,8 +60,8 @@ class Wrenfeed:
         self.hydrator = Hydrator(graph, cache, clock)
         self.horizon = DeliveryHorizon(graph, cache, clock)
         self.links = Links(settings)
-        views = Views(self.links)
-        reader = Reader(graph, self.hydrator, views)
+        self.views = views = Views(self.links)
+        self.reader = reader = Reader(graph, self.hydrator, views)
 
         self.limits = limits = RateLimits(settings, cache, policy, clock)
         self.access = Access(graph, cache, directory, limits)
@@ -66,13 +69,16 @@ class Wrenfeed:
         id_tokens = IdTokens(settings, clock)
         self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits, views)
         acceptance = AcceptanceLog(graph, clock)
-        self.people = People(graph, cache, directory, reader, acceptance)
+        self.people = People(graph, cache, policy, directory, reader, acceptance)
         self.tweets = Tweets(graph, cache, policy, reader)
         self.posting = Posting(graph, cache, policy, directory, reader)
         self.uploads = Uploads(graph, files, views, clock)
-        self.export = Export(graph, files, reader, clock)
+        self.notifications = notifications = Notifications(graph, self.hydrator, views)
+        self.subscriptions = subscriptions = Subscriptions(graph, settings)
+        self.devices = Devices(graph, notifications, subscriptions, settings, clock)
+        self.export = Export(graph, files, reader, notifications, subscriptions, clock)
         self.moderation = Moderation(graph, cache, directory, views)
-        sources = Sources(graph, cache, policy)
+        self.sources = sources = Sources(graph, cache, policy)
         self.timelines = Timelines(graph, directory, reader, sources, self.horizon)
         self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
         self.operations = Operations(graph, cache, search.server)

@@ -10,7 +10,7 @@ import click
 
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
-from benchmarks import leaving, loading, ranking, reading, searching, seeded, suggesting, trending
+from benchmarks import leaving, loading, ranking, reading, searching, seeded, streaming, suggesting, trending
 from benchmarks.instance import Figure, Instance, running_instance
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -21,6 +21,7 @@ PARTS: dict[str, Callable[[Instance, int, Path], list[Figure]]] = {
     "warm-pages": reading.warm_pages,
     "search": lambda instance, *_: searching.search(instance),
     "popular": lambda instance, *_: ranking.run(instance),
+    "stream": streaming.run,
     "suggestions": lambda instance, *_: suggesting.run(instance),
     "trends": lambda instance, *_: trending.run(instance),
     "purge": lambda instance, *_: leaving.purge(instance),

@@ -1,4 +1,4 @@
-"""A whole instance for a benchmark: real stores, the production server and a worker."""
+"""A whole instance for a benchmark: real stores, the production server, a worker and a gateway."""
 
 import os
 import subprocess
@@ -22,6 +22,8 @@ from migrations.runner import migrate
 _LIMITS = {"WRENFEED_RATE_LIMITS": "on"} | {
     f"WRENFEED_{name}_PER_MINUTE": str(MAX_RATE) for name in ("READS", "WRITES")
 }
+_STORES = ("neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
+_PROCESSES = {"api": ["benchmarks.served"], "worker": ["app", "worker"], "stream": ["app", "stream"]}
 
 
 class Figure(NamedTuple):
@@ -34,6 +36,7 @@ class Figure(NamedTuple):
 class Instance(NamedTuple):
     wrenfeed: Wrenfeed
     environment: dict[str, str]
+    pids: dict[str, int]
 
     @property
     def url(self) -> str:
@@ -50,8 +53,10 @@ def p99(values: Sequence[float]) -> float:
 
 def own_settings(home: Path) -> Settings:
     """A benchmark writes and flushes, so it never takes the address of anyone's real store."""
-    port = next(free_ports(reserved=0))
-    return Settings(home=home, port=port, neo4j_url=None, valkey_url=None, search_url=None)
+    ports = free_ports(reserved=0)
+    return Settings(
+        home=home, port=next(ports), stream_port=next(ports), neo4j_url=None, valkey_url=None, search_url=None
+    )
 
 
 @contextmanager
@@ -60,16 +65,18 @@ def running_instance(home: Path) -> Iterator[Instance]:
         migrate(wrenfeed.graph)
         settings = stores.settings
         given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
-        names = ("home", "host", "port", "neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
+        names = ("home", "host", "port", "stream_port", *_STORES)
         environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
-        for name, module in (("api", ["benchmarks.served"]), ("worker", ["app", "worker"])):
+        pids = {}
+        for name, module in _PROCESSES.items():
             log = stack.enter_context((stores.home.logs / f"bench-{name}.log").open("w"))
             command = [sys.executable, "-m", *module]
             process = stack.enter_context(subprocess.Popen(command, env=environment, stdout=log, stderr=log))
             stack.callback(process.terminate)
+            pids[name] = process.pid
         deadline = time.monotonic() + 60
         while not answers_http(f"{settings.local_url}/readyz"):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The API did not start. See {stores.home.logs}.")
             time.sleep(0.2)
-        yield Instance(wrenfeed, environment)
+        yield Instance(wrenfeed, environment, pids)

@@ -5,13 +5,15 @@ from contextlib import suppress
 from functools import partial
 
 from cache.keys import key_for, token_key
+from cache.live import Channel, Tickets
 from cache.shelf import Shelf, V
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
-from cache.valkey import Call, Valkey
+from cache.valkey import Call, T, Valkey
 from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
+from core.live import News
 from core.paging import Entry
 from core.policy import Policy, StoredPolicy
 from core.tweets import Tweet
@@ -31,6 +33,15 @@ def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, int
     return Shelf(valkey, kind, lambda key: b"%b:%d" % (key_for(name, key[0]), key[1]), SIGNAL_LIFE // SECOND)
 
 
+def _stream_holders(change: Changed) -> list[int]:
+    """Those whose open streams must end, or follow other authors."""
+    return [
+        *(ties.user_id for ties in change.ties if ties.reshapes_home),
+        *(user_id for user_id, _ in change.revoked_tokens),
+        *(account.id for account in change.accounts if account.status != "active"),
+    ]
+
+
 class Cache:
     def __init__(self, url: str) -> None:
         self.valkey = valkey = Valkey(url)
@@ -46,10 +57,12 @@ class Cache:
         self.homes = Lists(valkey, HOME)
         self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)
         self.horizon = Horizon(valkey)
+        self.channel = Channel(valkey)
+        self.tickets = Tickets(valkey)
 
-    def send(self, calls: Sequence[Call[object]]) -> None:
-        for start in range(0, len(calls), _CALLS_PER_TRIP):
-            self.valkey.many(calls[start : start + _CALLS_PER_TRIP])
+    def send(self, calls: Sequence[Call[T]]) -> list[T]:
+        trips = (calls[start : start + _CALLS_PER_TRIP] for start in range(0, len(calls), _CALLS_PER_TRIP))
+        return [reply for trip in trips for reply in self.valkey.many(trip)]
 
     def apply(self, *changes: Changed) -> None:
         """Safe to repeat, and in any order."""
@@ -65,6 +78,10 @@ class Cache:
             if change.policy:
                 calls.append(self.policy.advance(POLICY, change.policy))
         self.send(calls)
+        # Only now, since a gateway that hears of a change looks it up in the cache.
+        users = {id_ for change in changes for id_ in _stream_holders(change)}
+        if (keys := tuple(key for change in changes for key in change.revoked_keys)) or users:
+            self.channel.publish(News(users=tuple(users), revoked_keys=keys))
 
     def follow_commit(self, change: Changed) -> None:
         """For the writer of `change`. If Valkey misses this, the same change in the outbox repairs it."""

@@ -2,7 +2,8 @@
 
 import socket
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from hashlib import sha1
 from importlib.resources import files
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -10,9 +11,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 import hiredis
 import redis
 from redis.backoff import NoBackoff
-from redis.exceptions import (
-    RedisError,
-)
+from redis.exceptions import RedisError
 from redis.retry import Retry
 
 from core.breaker import Breaker
@@ -80,18 +79,40 @@ class _Link:
         namespace = self._namespace
         return self._send([(*head, *[namespace + key for key in keys], *rest) for head, keys, rest, _ in calls])
 
+    def listen(self, channel: bytes) -> Iterator[list[bytes]]:
+        self._socket.sendall(_pack((b"SSUBSCRIBE", self._namespace + channel)))
+        pinged = False
+        while True:
+            try:
+                replies = self._receive()
+            except TimeoutError:
+                if pinged:
+                    raise
+                self._socket.sendall(_pack((b"PING",)))
+                pinged = True
+                continue
+            pinged = False
+            if any(reply[0] == b"sunsubscribe" for reply in replies):
+                raise ConnectionResetError("The channel has moved to another server")
+            yield [reply[2] for reply in replies if reply[0] == b"smessage"]
+
+    def _receive(self) -> list[Any]:
+        if not (data := self._socket.recv(65_536)):
+            raise ConnectionResetError("Valkey closed the connection")
+        self._reader.feed(data)
+        replies = []
+        while (reply := self._reader.gets()) is not False:
+            if type(reply) is hiredis.ReplyError:
+                raise _refusal(reply)
+            replies.append(reply)
+        return replies
+
     def _send(self, commands: list[tuple[Argument, ...]]) -> list[Any]:
         replies: list[Any] = []
         try:
             self._socket.sendall(b"".join(map(_pack, commands)))
             while len(replies) < len(commands):
-                if not (data := self._socket.recv(65_536)):
-                    raise ConnectionResetError("Valkey closed the connection")
-                self._reader.feed(data)
-                while (reply := self._reader.gets()) is not False:
-                    if type(reply) is hiredis.ReplyError:
-                        raise _refusal(reply)
-                    replies.append(reply)
+                replies += self._receive()
         except BaseException:
             # Replies may be left unread, and must not reach the next caller.
             self.close()
@@ -116,6 +137,7 @@ class Valkey:
             socket_connect_timeout=TIMEOUT_SECONDS,
             retry=Retry(NoBackoff(), 0),
         )
+        self.database = int(self._factory.connection_kwargs.get("db", 0))
         self._idle: deque[_Link] = deque()
         self._breaker = Breaker("valkey", self._answers)
 
@@ -140,6 +162,14 @@ class Valkey:
             self._breaker.trip(error)
             raise CacheUnavailable from error
         return [call.parse(reply) for call, reply in zip(calls, replies, strict=True)]
+
+    def listen(self, channel: bytes) -> Iterator[list[bytes]]:
+        """The messages as they come, and an empty batch at least every other second. It ends only by raising."""
+        try:
+            with closing(self._connect()) as link:
+                yield from link.listen(channel)
+        except (OSError, RedisError) as error:
+            raise CacheUnavailable from error
 
     def is_up(self) -> bool:
         try:

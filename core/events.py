@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from core.notifications import Cause, Notification
 from core.policy import StoredPolicy
 from core.ties import TiesChange
 from core.tweets import Tweet
@@ -19,7 +20,7 @@ class Posted(_Event, frozen=True):
     author_id: int
 
     def consumers(self) -> list[str]:
-        return ["fanout", "search"]
+        return ["fanout", "search", "notify"]
 
 
 class Changed(_Event, frozen=True):
@@ -52,7 +53,57 @@ class Outdated(_Event, frozen=True):
         return ["bulk", "bulk_search"] if self.new_tweets or self.deleted_tweets or self.accounts else ["bulk"]
 
 
-Event = Posted | Changed | Outdated
+class Reacted(_Event, frozen=True):
+    """A follow, a request, a favorite or a retweet was made or taken back."""
+
+    cause: Cause
+
+    def consumers(self) -> list[str]:
+        return ["notify"]
+
+
+class Announce(_Event, frozen=True):
+    """The next batch of those who watch an author: the ones whose asking has an id below `before`."""
+
+    tweet_id: int
+    author_id: int
+    before: int
+    due: int = 0
+
+    def consumers(self) -> list[str]:
+        return ["announce"]
+
+
+class Notified(_Event, frozen=True):
+    notifications: tuple[Notification, ...]
+
+    def consumers(self) -> list[str]:
+        return ["live"]
+
+
+class Deleted(_Event, frozen=True):
+    husks: tuple[Tweet, ...]
+
+    def consumers(self) -> list[str]:
+        return ["live"]
+
+
+class Push(_Event, frozen=True):
+    notification: Notification
+    subscription_id: int
+
+    def consumers(self) -> list[str]:
+        return ["push"]
+
+
+class Handoff(_Event, frozen=True):
+    notification: Notification
+
+    def consumers(self) -> list[str]:
+        return ["webhook"]
+
+
+Event = Posted | Changed | Outdated | Reacted | Announce | Notified | Deleted | Push | Handoff
 
 
 class ParkedEvent(Struct, frozen=True):

@@ -7,6 +7,7 @@ from core.ids import MAX_ID
 from core.settings import Settings
 
 SHORT_CODE = r"[A-Za-z0-9_-]{11}"
+STREAM_PATH = "/v1/stream"
 
 
 class Links:
@@ -14,6 +15,9 @@ class Links:
         self.base = (settings.public_url or settings.local_url).rstrip("/")
         self._media = (settings.media_cdn_url or f"{self.base}/media").rstrip("/")
         self._page = settings.tweet_page_url or f"{self.base}/v1/tweets/{{id}}"
+        # A proxy that gives the API its public address passes this path on to the gateway.
+        gateway = self.base if settings.public_url else settings.local_url_at(settings.gateway_port)
+        self.stream = settings.stream_url or gateway.replace("http", "ws", 1) + STREAM_PATH
 
     def media(self, name: str) -> str:
         return f"{self._media}/{name}"

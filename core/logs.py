@@ -9,7 +9,9 @@ from core.clock import to_iso
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 # These report every retry and tick of their own; Wrenfeed logs a store's loss and return once instead.
-_CHATTY = {"neo4j": "CRITICAL", "apscheduler": "ERROR", "opensearch": "ERROR", "elastic_transport": "ERROR"}
+_CHATTY = {"neo4j": "CRITICAL"} | dict.fromkeys(
+    ("apscheduler", "opensearch", "elastic_transport", "websockets"), "ERROR"
+)
 
 
 class JsonFormatter(logging.Formatter):

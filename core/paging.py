@@ -1,6 +1,6 @@
 """Walking a list that is sorted by id."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from core.ids import MAX_ID
@@ -74,6 +74,15 @@ def fill_page(
             break
         size = min(2 * size + 10, MAX_FETCH_SIZE) if len(items) < count // 2 + 1 else count
     return _page(items, bounds, bounds)
+
+
+def walk(read: Callable[[Bounds, int], Page[Item]], start: Bounds | None = None) -> Iterator[Item]:
+    """Every item of a paged list in the order of the walk, holding one page at a time."""
+    bounds: Bounds | None = start or Bounds()
+    while bounds is not None:
+        page = read(bounds, MAX_FETCH_SIZE)
+        yield from page.items[::-1] if bounds.upward else page.items
+        bounds = page.rest
 
 
 def _page(items: list[Item], walked: Bounds, rest: Bounds | None) -> Page[Item]:

@@ -24,6 +24,7 @@ class Policy(BaseModel):
     )
     tweet_length: int = Field(default=140, ge=1, le=1000, description="The most characters in a tweet.")
     home_order: HomeOrder = Field(default="latest", description="The order of a home timeline that asks for none.")
+    notify_by_default: bool = Field(default=False, description="Whether a new follow asks for each new tweet.")
     registration_open: bool = Field(default=True, description="Whether anyone may create an account.")
 
     trend_min_authors: int = Field(default=3, ge=2, le=1000, description="The fewest authors of a trend.")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from core.errors import NotFound, no_such_user
-from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING, REQUESTED
+from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.users import Account
 
-_TOWARD = FOLLOWING | REQUESTED
+_TOWARD = FOLLOWING | REQUESTED | WATCHING
 
 
 class Pair(NamedTuple):
@@ -27,12 +27,14 @@ class Pair(NamedTuple):
 Transition = Callable[[Pair], Pair]
 
 
-def follow(pair: Pair) -> Pair:
+def follow(pair: Pair, notify: bool | None = None, notify_by_default: bool = False) -> Pair:
+    """Without `notify`, a new follow takes the default and a repeated one stays as it is."""
     if (pair.out | pair.back) & BLOCKING or pair.other.status != "active":
         raise no_such_user()
-    if pair.out & FOLLOWING:
-        return pair
-    return pair._replace(out=pair.out & ~_TOWARD | (REQUESTED if pair.other.protected else FOLLOWING))
+    if notify is None:
+        notify = bool(pair.out & WATCHING) if pair.out & _TOWARD else notify_by_default
+    tie = REQUESTED if pair.other.protected and not pair.out & FOLLOWING else FOLLOWING
+    return pair._replace(out=pair.out & ~_TOWARD | tie | (WATCHING if notify else 0))
 
 
 def unfollow(pair: Pair) -> Pair:

@@ -16,6 +16,7 @@ _ITEM = re.compile(r"""[^\s,;"']+""")
 _AROUND_EQUALS = re.compile(r" +(=>?) +")
 _ISSUER = re.compile(r"https?://[^/?#@=]+(/[^?#=]*)?")
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?")
+_HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]*")
 _WORD_PAIR = re.compile(r"([^=>]+)=>?([^=>]+)")
 _DEFAULT_PORT = re.compile(r"(http://.*):80|(https://.*):443")
 
@@ -47,6 +48,13 @@ def _origin(text: str) -> str:
     return match[1] or match[2] if (match := _DEFAULT_PORT.fullmatch(origin)) else origin
 
 
+def _host(text: str) -> str:
+    host = text.lower().strip("[]")
+    if not _HOST.fullmatch(host):
+        raise ValueError(f"{text!r} is not a host such as push.internal or 10.0.0.5, with no scheme or port")
+    return host
+
+
 def _issuer(text: str) -> str:
     if not _ISSUER.fullmatch(text):
         raise ValueError(f"{text!r} is not an issuer's URL such as https://accounts.example.com")
@@ -67,6 +75,7 @@ def _word_pair(text: str) -> tuple[str, str]:
 Networks = Annotated[tuple[Network, ...], NoDecode, _each(_network)]
 Origins = Annotated[tuple[str, ...], NoDecode, _each(_origin)]
 Issuers = Annotated[tuple[str, ...], NoDecode, _each(_issuer)]
+Hosts = Annotated[tuple[str, ...], NoDecode, _each(_host)]
 Words = Annotated[tuple[str, ...], NoDecode, _each(str)]
 WordPairs = Annotated[tuple[tuple[str, str], ...], NoDecode, _each(_word_pair)]
 

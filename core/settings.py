@@ -1,6 +1,7 @@
 """What a process reads once, at its start, from WRENFEED_* variables or a .env file."""
 
 import os
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -11,9 +12,10 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from core.errors import SetupError
 from core.language import Language, LanguageName
 from core.policy import Policy
-from core.setting_lists import Issuers, Networks, Origins, WordPairs, Words, audiences_of
+from core.setting_lists import Hosts, Issuers, Networks, Origins, WordPairs, Words, audiences_of
 
 _WEB_URL = r"^https?://[^\s?#]+$"
+_WEBHOOK_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2,3}={0,2})?")
 
 
 def _is_root() -> bool:
@@ -43,6 +45,8 @@ class Settings(BaseSettings, Policy):
     port: int = Field(default=8000, ge=1, le=65535)
     api_workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
     api_threads: int = Field(default=4, ge=1, le=256)
+    stream_port: int | None = Field(default=None, ge=1, le=65535)
+    stream_connections: int = Field(default=20_000, ge=1, le=1_000_000)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     neo4j_url: str | None = Field(default=None, pattern=r"^(bolt|neo4j)(\+s|\+ssc)?://")
@@ -60,6 +64,7 @@ class Settings(BaseSettings, Policy):
 
     # What URLs in answers start with, and where a short URL leads.
     public_url: str | None = Field(default=None, pattern=_WEB_URL)
+    stream_url: str | None = Field(default=None, pattern=r"^wss?://[^\s?#]+$")
     tweet_page_url: str | None = Field(default=None, pattern=r"^[a-z][a-z0-9+.-]*://\S*\{id\}\S*$")
 
     media_url: str | None = Field(default=None, pattern=r"^(s3|file)://")
@@ -67,6 +72,11 @@ class Settings(BaseSettings, Policy):
 
     oidc_issuers: Issuers = ()
     oidc_audiences: Words = ()
+
+    push_contact: str | None = Field(default=None, pattern=r"^(mailto:|https://)\S+$")
+    push_allowed_hosts: Hosts = ()
+    webhook_url: str | None = Field(default=None, pattern=r"^https?://[^\s/]\S*$")
+    webhook_secret: SecretStr | None = None
 
     rate_limits: bool = True
     trusted_proxies: Networks = ()
@@ -81,8 +91,15 @@ class Settings(BaseSettings, Policy):
     @property
     def local_url(self) -> str:
         """Where this machine reaches the API."""
+        return self.local_url_at(self.port)
+
+    @property
+    def gateway_port(self) -> int:
+        return self.stream_port or (self.port + 100 if self.port + 100 <= 65535 else self.port - 100)
+
+    def local_url_at(self, port: int) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+        return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     @property
     def tweet_language(self) -> Language:
@@ -97,6 +114,13 @@ class Settings(BaseSettings, Policy):
     @classmethod
     def _any_case(cls, name: str) -> str:
         return name.lower()
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _signs_the_webhook(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if info.data.get("webhook_url") and not _WEBHOOK_SECRET.fullmatch(secret.get_secret_value() if secret else ""):
+            raise ValueError("the webhook needs whsec_ and 24 to 64 bytes in base64: whsec_$(openssl rand -base64 32)")
+        return secret
 
     @field_validator("oidc_audiences")
     @classmethod

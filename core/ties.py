@@ -10,6 +10,8 @@ REQUESTED = 2
 MUTING = 4
 BLOCKING = 8
 BLOCKED_BY = 16
+# The viewer has asked to be notified of their new tweets.
+WATCHING = 32
 
 FAVORITED = 1
 RETWEETED = 2

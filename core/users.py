@@ -1,6 +1,6 @@
 """People, and the credentials that stand for them."""
 
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -48,6 +48,8 @@ class Profile(Account, frozen=True):
     followers_count: int = 0
     following_count: int = 0
     tweets_count: int = 0
+    # Stored this way round, so that a kind which a later release adds starts switched on.
+    notifications_off: tuple[str, ...] = ()
 
 
 class OutsideNames(Struct, frozen=True):
@@ -61,6 +63,14 @@ class ServerKey(Struct, frozen=True):
     id: int
     name: str
     scopes: tuple[Scope, ...]
+
+
+class Credential(NamedTuple):
+    """The token, or the server key, by which someone acts as a user."""
+
+    user_id: int
+    digest: str
+    is_key: bool
 
 
 def handle_of(username: str) -> str:

@@ -1,8 +1,9 @@
 """The one gate. These rules do no I/O, and whatever is missing from the facts is hidden."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from core.notifications import Notification, NotificationKind
 from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
 from core.tweets import Tweet
 from core.users import NOBODY, Account
@@ -12,6 +13,13 @@ _APART = BLOCKING | BLOCKED_BY
 # Why a tweet is or is not in a home timeline. "retweeted" is for an original that only a retweet brings there.
 Verdict = Literal["own", "following", "retweeted", "not_following", "muted", "reply_to_stranger"]
 IN_HOME: frozenset[Verdict] = frozenset(("own", "following", "retweeted"))
+
+
+class Wanted(NamedTuple):
+    """What one viewer is about to be shown."""
+
+    tweet_ids: tuple[int, ...]
+    user_ids: tuple[int, ...]
 
 
 class Facts:
@@ -96,6 +104,25 @@ def home_page_rule() -> Callable[[Facts, Tweet], bool]:
         return True
 
     return belongs
+
+
+def notifies(facts: Facts, kind: NotificationKind, actor_id: int) -> Account | None:
+    """A favorite or a retweet is told of only where the tweet's own list would name the actor."""
+    if facts.relations.get(actor_id, 0) & MUTING:
+        return None
+    if kind in ("favorite", "retweet") and not shows_activity(facts, actor_id):
+        return None
+    return visible_account(facts, actor_id)
+
+
+def notifying_actors(facts: Facts, notification: Notification) -> list[Account]:
+    """Those whom the recipient is told of. With none, the notification is hidden."""
+    recipient = facts.accounts.get(facts.viewer_id)
+    if recipient is None or recipient.status != "active":
+        return []
+    if notification.tweet_id and visible_tweet(facts, notification.tweet_id) is None:
+        return []
+    return [actor for id_ in notification.actor_ids if (actor := notifies(facts, notification.kind, id_))]
 
 
 def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:

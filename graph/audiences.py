@@ -1,4 +1,4 @@
-"""Who must get an author's tweets, for fan-out."""
+"""Who must get an author's tweets, for fan-out, notifications and the stream."""
 
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
@@ -24,6 +24,27 @@ _ALL_FOLLOWERS = Query(
     "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(id), collect([(f)-[:FOLLOWS]->(u) | f.id])",
 )
 
+_FOLLOWEES = Query(
+    "audiences.followees",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(id), collect([(u)-[:FOLLOWS]->(f) | f.id])",
+)
+
+_WATCHED = Query(
+    "audiences.watched",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE COUNT { (u)<-[:WATCHES]-() } > 0 RETURN collect(id)",
+)
+
+# One can ask for notifications with a follow that still awaits approval.
+_WATCHERS = Query(
+    "audiences.watchers",
+    """
+    MATCH (u)-[r:WATCHES]->(author) USING INDEX r:WATCHES(followee_id, id)
+    WHERE r.followee_id = $author_id AND r.id < $before
+    WITH r, u, author ORDER BY r.followee_id DESC, r.id DESC LIMIT $limit
+    RETURN collect(CASE WHEN EXISTS { (u)-[:FOLLOWS]->(author) } THEN u.id END), count(*), min(r.id)
+    """,
+)
+
 _SET_MERGED = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = $state")
 
 
@@ -39,6 +60,17 @@ class Audiences:
 
     def of(self, authors: Collection[int]) -> list[Audience]:
         return [Audience(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
+
+    def followees(self, users: Collection[int]) -> dict[int, list[int]]:
+        return dict(self._db.columns(_FOLLOWEES, ids=list(users)))
+
+    def watched(self, authors: Collection[int]) -> set[int]:
+        return set(self._db.run(_WATCHED, ids=list(authors))[0][0])
+
+    def watchers(self, author_id: int, before: int, limit: int) -> tuple[list[int], int | None]:
+        """One batch of the followers who asked to be notified, and the `before` of the next, if there may be one."""
+        watchers, seen, last = self._db.run(_WATCHERS, author_id=author_id, before=before, limit=limit)[0]
+        return watchers, last if seen == limit else None
 
     def set_merged(self, author_id: int, state: Merged) -> None:
         self._db.run(_SET_MERGED, id=author_id, state=state)

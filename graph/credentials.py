@@ -35,7 +35,11 @@ _HOLDERS = Query(
 )
 
 _DELETE_TOKENS = Query(
-    "credentials.delete_tokens", "UNWIND $digests AS digest MATCH (t:Token {digest: digest}) DETACH DELETE t"
+    "credentials.delete_tokens",
+    """
+    CALL () { MATCH (:User {id: $user_id})-[:SUBSCRIBED]->(s) WHERE s.token IN $digests DETACH DELETE s }
+    UNWIND $digests AS digest MATCH (t:Token {digest: digest}) DETACH DELETE t
+    """,
 )
 
 _KEYS = Query("credentials.keys", "MATCH (k:ServerKey) RETURN properties(k) ORDER BY k.id")
@@ -53,7 +57,7 @@ _DELETE_KEY = Query("credentials.delete_key", "MATCH (k:ServerKey {name: $name})
 
 def delete_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Changed:
     """The caller emits the change."""
-    tx.run(_DELETE_TOKENS, digests=list(digests))
+    tx.run(_DELETE_TOKENS, user_id=user_id, digests=list(digests))
     return Changed(revoked_tokens=tuple((user_id, digest) for digest in digests))
 
 
@@ -97,7 +101,11 @@ class Credentials:
         return self._db.write(work)
 
     def revoke_token(self, user_id: int, digest: str) -> Changed:
-        return self._db.write(lambda tx: revoke_tokens(tx, user_id, [digest]))
+        def work(tx: Transaction) -> Changed:
+            lock(tx, users=[user_id])
+            return revoke_tokens(tx, user_id, [digest])
+
+        return self._db.write(work)
 
     def valid_tokens(self, tokens: Collection[tuple[int, str]]) -> dict[tuple[int, str], bool]:
         return {(row[0], row[1]): True for row in self._db.run(_HOLDERS, digests=[digest for _, digest in tokens])}

@@ -1,7 +1,8 @@
 """Favorites. The edge repeats the ids of its ends, so that an index can page through them from either."""
 
 from core.errors import no_such_tweet
-from core.events import Changed
+from core.events import Changed, Reacted
+from core.notifications import Cause
 from core.paging import Bounds
 from core.ties import FAVORITED, BitChange
 from graph.database import Database, Query, Transaction
@@ -77,7 +78,9 @@ class Favorites:
                 return Changed()
             rows = tx.run(_ADD if wanted else _REMOVE, user_id=user_id, tweet_id=tweet_id, id=tx.new_id())
             mark = BitChange(tweet_id, on=FAVORITED) if wanted else BitChange(tweet_id, off=FAVORITED)
-            return emit(tx, Changed(tweets=(to_tweet(rows[0][0]),), ties=(step(tx, user_id, marks=[mark]),)))
+            tweet = to_tweet(rows[0][0])
+            change = Changed(tweets=(tweet,), ties=(step(tx, user_id, marks=[mark]),))
+            return emit(tx, change, Reacted(Cause(tweet.author_id, "favorite", user_id, tweet_id)))
 
         return self._db.write(work)
 

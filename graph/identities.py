@@ -1,6 +1,6 @@
 """Who a user is elsewhere: a subject at an OpenID Connect issuer, or an id in the host app."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -30,6 +30,10 @@ _LINK = Query(
 
 _BY_EXTERNAL_ID = Query("identities.by_external_id", "MATCH (u:User {external_id: $external_id}) RETURN properties(u)")
 
+_EXTERNAL_IDS = Query(
+    "identities.external_ids", "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect([id, u.external_id])"
+)
+
 
 class Upserted(NamedTuple):
     profile: Profile
@@ -44,6 +48,9 @@ class Identities:
     def owner(self, issuer: str, subject: str) -> Profile | None:
         rows = self._db.run(_OWNER, issuer=issuer, subject=subject)
         return to_profile(rows[0][0]) if rows else None
+
+    def external_ids(self, user_ids: Collection[int]) -> dict[int, str | None]:
+        return dict(self._db.run(_EXTERNAL_IDS, ids=list(user_ids))[0][0])
 
     def enrol(self, issuer: str, subject: str, usernames: Sequence[str], display_name: str | None) -> Profile:
         """The identity's account. If it has none by now, a new one under the first of `usernames` that is free."""

@@ -14,6 +14,15 @@ _READ = Query("instance.read", "MATCH (i:Instance {name: 'wrenfeed'}) RETURN pro
 
 _WRITE = Query("instance.write", "MERGE (i:Instance {name: 'wrenfeed'}) SET i += $values")
 
+_WRITE_ONCE = Query(
+    "instance.write_once",
+    """
+    MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock
+    WITH i SET i += CASE WHEN i[$name] IS NULL THEN $values ELSE {} END
+    RETURN i[$name]
+    """,
+)
+
 _LOCK_POLICY = Query(
     "instance.lock_policy", "MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock RETURN i.policy"
 )
@@ -42,6 +51,10 @@ class Instance:
 
     def put(self, **values: object) -> None:
         self._db.run(_WRITE, values=values)
+
+    def put_once(self, name: str, value: object) -> Any:
+        """Gives the value that holds, which is another process's if that came first."""
+        return self._db.run(_WRITE_ONCE, name=name, values={name: value})[0][0]
 
     def has_users(self) -> bool:
         return bool(self._db.run(_HAS_USERS)[0][0])

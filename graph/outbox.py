@@ -48,7 +48,7 @@ _LEASE = Query(
 
 _FINISH = Query("outbox.finish", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) DELETE e")
 
-_RELEASE = Query("outbox.release", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e.due = 0")
+_RELEASE = Query("outbox.release", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e.due = $due")
 
 _POSTPONE = Query(
     "outbox.postpone",
@@ -99,14 +99,19 @@ class Leased(NamedTuple):
         return _decoder.decode(self.payload)
 
 
-def event_rows(event_id: int, event: Event) -> list[dict[str, Any]]:
+def event_rows(event_id: int, event: Event, due: int = 0) -> list[dict[str, Any]]:
     """The parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
     stored = {"id": event_id, "kind": type(event).__name__, "payload": msgspec.json.encode(event).decode()}
-    return [{**stored, "consumer": consumer, "due": 0, "attempts": 0} for consumer in event.consumers()]
+    return [{**stored, "consumer": consumer, "due": due, "attempts": 0} for consumer in event.consumers()]
 
 
-def emit(tx: Transaction, event: E) -> E:
-    tx.run(_ADD, events=event_rows(tx.new_id(), event))
+def add_events(tx: Transaction, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        tx.run(_ADD, events=rows)
+
+
+def emit(tx: Transaction, event: E, *more: Event) -> E:
+    add_events(tx, [row for one in (event, *more) for row in event_rows(tx.new_id(), one)])
     return event
 
 
@@ -126,10 +131,12 @@ class Outbox:
         return self._db.write(work)
 
     def finish(self, consumer: str, ids: list[int]) -> None:
-        self._db.run(_FINISH, consumer=consumer, ids=ids)
+        if ids:
+            self._db.run(_FINISH, consumer=consumer, ids=ids)
 
-    def release(self, consumer: str, ids: list[int]) -> None:
-        self._db.run(_RELEASE, consumer=consumer, ids=ids)
+    def release(self, consumer: str, ids: list[int], due: int = 0) -> None:
+        if ids:
+            self._db.run(_RELEASE, consumer=consumer, ids=ids, due=due)
 
     def postpone(self, consumer: str, event_id: int, attempts: int, due: int) -> None:
         self._db.run(_POSTPONE, consumer=consumer, id=event_id, attempts=attempts, due=due)

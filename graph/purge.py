@@ -7,9 +7,12 @@ from collections.abc import Callable
 from functools import partial
 
 from core.events import Outdated
+from core.tweets import Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.deletions import record_deletions
 from graph.locks import lock
 from graph.media import release_owned
+from graph.notifications import forget_notifications
 from graph.outbox import emit
 from graph.records import to_tweet
 from graph.tombstones import bury
@@ -140,7 +143,7 @@ class Purge:
         return list(self._db.run(_ACCOUNTS)[0][0])
 
     def account_steps(self, user_id: int) -> list[Step]:
-        works = (_own_tweets, _ties, _favorites, _traces, release_owned)
+        works = (_own_tweets, _ties, _favorites, _traces, forget_notifications, release_owned)
         return [partial(self._run, partial(work, owner_id=user_id)) for work in works]
 
     def finish_account(self, user_id: int, settled: int) -> None:
@@ -151,15 +154,18 @@ class Purge:
         return self._db.write(lambda tx: work(tx, limit=limit), BATCH_SECONDS)
 
 
-def _bury_all(tx: Transaction, rows: list[dict[str, object]]) -> int:
-    if rows:
-        change = bury(tx, [to_tweet(row) for row in rows])
+def _bury_all(tx: Transaction, tweets: list[Tweet]) -> int:
+    if tweets:
+        change = bury(tx, tweets)
         emit(tx, Outdated(tweets=tuple(tweet.id for tweet in change.tweets), deleted_tweets=change.deleted_tweets))
-    return len(rows)
+    return len(tweets)
 
 
 def _orphaned_retweets(tx: Transaction, limit: int) -> int:
-    return _bury_all(tx, tx.run(_ORPHANED_RETWEETS, limit=limit)[0][0])
+    retweets = [to_tweet(row) for row in tx.run(_ORPHANED_RETWEETS, limit=limit)[0][0]]
+    if retweets:
+        record_deletions(tx, retweets)
+    return _bury_all(tx, retweets)
 
 
 def _tweet_remains(tx: Transaction, limit: int) -> int:
@@ -171,7 +177,7 @@ def _tweet_remains(tx: Transaction, limit: int) -> int:
 
 
 def _own_tweets(tx: Transaction, owner_id: int, limit: int) -> int:
-    return _bury_all(tx, tx.run(_TWEETS, id=owner_id, limit=limit)[0][0])
+    return _bury_all(tx, [to_tweet(row) for row in tx.run(_TWEETS, id=owner_id, limit=limit)[0][0]])
 
 
 def _ties(tx: Transaction, owner_id: int, limit: int) -> int:

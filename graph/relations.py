@@ -1,10 +1,11 @@
 """The social graph: follows, follow requests, mutes and blocks."""
 
 from core.errors import Invalid, no_such_user
-from core.events import Changed
+from core.events import Changed, Reacted
+from core.notifications import Cause, NotificationKind
 from core.paging import Bounds
 from core.relations import Pair, Transition
-from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED, BitChange
+from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING, BitChange
 from core.users import MAX_BLOCKS, MAX_FOLLOWING
 from graph.database import Database, Query, Transaction
 from graph.locks import lock
@@ -24,13 +25,17 @@ _PAIR = Query(
 
 _COUNT_FOLLOW = "SET a.following_count = a.following_count + $by, b.followers_count = b.followers_count + $by"
 
-# Follows and requests repeat their target's id, so that an index can page through millions of them.
+# These repeat their target's id, so that an index can page through millions of them.
+_INDEXED = (FOLLOWING, REQUESTED, WATCHING)
+
+_NOTIFYING: dict[int, NotificationKind] = {FOLLOWING: "follow", REQUESTED: "follow_request"}
+
 _ADD = {
     bit: Query(
         f"relations.add_{edge.lower()}",
         f"""
         MATCH (a:User {{id: $source}}), (b:User {{id: $target}})
-        CREATE (a)-[:{edge} {{id: $id{", followee_id: b.id" if bit in (FOLLOWING, REQUESTED) else ""}}}]->(b)
+        CREATE (a)-[:{edge} {{id: $id{", followee_id: b.id" if bit in _INDEXED else ""}}}]->(b)
         {_COUNT_FOLLOW if bit == FOLLOWING else ""}
         """,
     )
@@ -111,7 +116,13 @@ class Relations:
                 for viewer, subject, before, after in views
                 if before != after
             )
-            return new, emit(tx, Changed(ties=steps))
+            reactions = [
+                Reacted(Cause(target, kind, source))
+                for source, target, flipped in ((actor, other, old.out ^ new.out), (other, actor, old.back ^ new.back))
+                for bit, kind in _NOTIFYING.items()
+                if flipped & bit
+            ]
+            return new, emit(tx, Changed(ties=steps), *reactions)
 
         return self._db.write(work)
 

@@ -18,6 +18,7 @@ _DELETE = Query(
     """
     MATCH (u:User {id: $id}) WHERE u.status IS NULL OR u.status <> 'deleted'
     CALL (u) { MATCH (u)-[:KNOWN_AS]->(i:Identity) DETACH DELETE i }
+    CALL (u) { MATCH (u)-[:SUBSCRIBED]->(s:Subscription) DETACH DELETE s }
     SET u:Purging, u = u {
       .id, .username, .handle, .origin, .ties_version, .followers_count, .following_count, .tweets_count,
       status: 'deleted', status_id: $status_id, version: u.version + 1

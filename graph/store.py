@@ -12,6 +12,7 @@ from graph.communities import Communities
 from graph.conversations import Conversations
 from graph.credentials import Credentials
 from graph.database import Database
+from graph.deletions import Deletions
 from graph.engagement import Engagement
 from graph.export import ExportReader
 from graph.favorites import Favorites
@@ -21,10 +22,12 @@ from graph.inventory import Inventory
 from graph.leases import Leases
 from graph.media import MediaRecords
 from graph.members import Members
+from graph.notifications import Notifications
 from graph.outbox import Outbox
 from graph.purge import Purge
 from graph.relations import Relations
 from graph.standing import Standing
+from graph.subscriptions import Subscriptions
 from graph.suggestions import Suggestions
 from graph.ties import TiesReader
 from graph.timelines import Timelines
@@ -44,6 +47,7 @@ class Graph:
         self.communities = Communities(db)
         self.conversations = Conversations(db)
         self.credentials = Credentials(db)
+        self.deletions = Deletions(db)
         self.engagement = Engagement(db)
         self.export = ExportReader(db)
         self.favorites = Favorites(db)
@@ -53,10 +57,12 @@ class Graph:
         self.leases = Leases(db)
         self.media = MediaRecords(db)
         self.members = Members(db)
+        self.notifications = Notifications(db)
         self.outbox = Outbox(db)
         self.purge = Purge(db)
         self.relations = Relations(db)
         self.standing = Standing(db)
+        self.subscriptions = Subscriptions(db)
         self.suggestions = Suggestions(db)
         self.ties = TiesReader(db)
         self.timelines = Timelines(db)

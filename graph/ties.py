@@ -13,6 +13,7 @@ from core.ties import (
     MUTING,
     REQUESTED,
     RETWEETED,
+    WATCHING,
     BitChange,
     Ties,
     TiesChange,
@@ -21,7 +22,7 @@ from graph.database import Database, Query, Transaction
 
 RECENT_MARKS = 2000
 
-EDGES = {FOLLOWING: "FOLLOWS", REQUESTED: "REQUESTED", MUTING: "MUTES", BLOCKING: "BLOCKS"}
+EDGES = {FOLLOWING: "FOLLOWS", REQUESTED: "REQUESTED", MUTING: "MUTES", BLOCKING: "BLOCKS", WATCHING: "WATCHES"}
 
 
 def _bit_if(pattern: str, bit: int) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from core.errors import Conflict, no_such_tweet, no_such_user
-from core.events import Changed, Posted
+from core.events import Changed, Posted, Reacted
+from core.notifications import Cause
 from core.ties import RETWEETED, BitChange
 from core.tweets import Receipt, Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.deletions import record_deletions
 from graph.locks import lock
 from graph.media import attach_to_tweet
 from graph.outbox import ADD_EVENTS, emit, event_rows
@@ -106,7 +108,7 @@ class Tweets:
             retweet = Tweet(tx.new_id(), user_id, retweet_of_id=original.id, retweet_of_user_id=original.author_id)
             originals = _create(tx, retweet, None)
             mark = step(tx, user_id, marks=[BitChange(original.id, on=RETWEETED)])
-            return retweet, emit(tx, Changed(tweets=originals, ties=(mark,)))
+            return retweet, emit(tx, Changed(tweets=originals, ties=(mark,)), _retweeted(retweet))
 
         return self._db.write(work)
 
@@ -120,10 +122,11 @@ class Tweets:
             change = bury(tx, [tweet])
             if not change.deleted_tweets:
                 return change
-            if tweet.retweet_of_id:
-                mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
-                change = replace(change, ties=(mark,))
-            return emit(tx, change)
+            record_deletions(tx, [tweet])
+            if not tweet.retweet_of_id:
+                return emit(tx, change)
+            mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
+            return emit(tx, replace(change, ties=(mark,)), _retweeted(tweet))
 
         return self._db.write(work)
 
@@ -141,6 +144,10 @@ def _create(tx: Transaction, tweet: Tweet, receipt: Receipt | None) -> tuple[Twe
         if not tx.run(_LINK[field], id=tweet.id, other=other):
             raise no_such_tweet()
     return recount(tx, [tweet], +1)
+
+
+def _retweeted(retweet: Tweet) -> Reacted:
+    return Reacted(Cause(retweet.retweet_of_user_id, "retweet", retweet.author_id, retweet.retweet_of_id))
 
 
 def _receipt_row(tweet: Tweet, receipt: Receipt) -> dict[str, object]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from cache.store import Cache
 from cache.timelines import pack_entries
 from core.events import Posted
+from core.live import News
 from core.policy import Policy
 from graph.audiences import Audience
 from graph.store import Graph
@@ -46,6 +47,8 @@ class FanOut:
                 for follower in followers:
                     deliveries[follower] += packed[author_id]
             self._cache.send(self._cache.homes.push(deliveries, policy))
+        # Last, so that a stream which opens too late to hear this finds the tweets in its list.
+        self._cache.channel.publish(News(tweets=tuple(entries)))
 
     def _merge_from_now_on(self, audience: Audience) -> None:
         """A list that is built after the first step names the author as merged, and every older one is dropped.

@@ -5,6 +5,8 @@ from functools import partial
 
 from core.clock import DAY
 from core.ids import COMMIT_WINDOW, first_id_at
+from core.live import CATCH_UP
+from core.notifications import NOTIFICATION_LIFE
 from graph.store import Graph
 
 BATCH = 500
@@ -25,7 +27,15 @@ def purge(graph: Graph, at: int) -> str:
 
 
 def prune(graph: Graph, at: int) -> str:
-    return f"forgot {_until_done(partial(graph.tweets.prune_receipts, first_id_at(at - DAY), BATCH)):,} keys"
+    keys, notifications, deletions = (
+        _until_done(partial(batch, first_id_at(at - life), BATCH))
+        for batch, life in (
+            (graph.tweets.prune_receipts, DAY),
+            (graph.notifications.prune, NOTIFICATION_LIFE),
+            (graph.deletions.prune, CATCH_UP),
+        )
+    )
+    return f"forgot {keys:,} keys, {notifications:,} notifications and {deletions:,} deletions"
 
 
 def _until_done(batch: Callable[[], int]) -> int:

@@ -2,6 +2,7 @@
 
 from cache.store import Cache
 from core.events import Outdated
+from core.live import News
 from graph.store import Graph
 
 
@@ -15,6 +16,8 @@ def forget_outdated(graph: Graph, cache: Cache, batches: list[Outdated]) -> None
         + cache.authors.forget(authors)
         + cache.homes.forget(viewers | authors)
     )
+    if viewers:
+        cache.channel.publish(News(users=tuple(viewers)))
     audiences = [audience for audience in graph.audiences.of(authors) if audience.merged != "merged"]
     for chunk in graph.audiences.followers(audiences):
         cache.send(cache.homes.forget({follower for _, followers in chunk for follower in followers}))

@@ -14,6 +14,7 @@ from core.clock import SECOND
 from core.errors import Unavailable
 from jobs.batch import BatchRunner
 from jobs.consumer import OutboxRunner
+from jobs.courier import Courier
 
 log = logging.getLogger(__name__)
 
@@ -23,22 +24,27 @@ Task = tuple[Callable[[], object], int]
 
 
 class Worker:
-    def __init__(self, outbox: OutboxRunner, batch: BatchRunner, chores: Sequence[Task]) -> None:
+    def __init__(
+        self, outbox: OutboxRunner, couriers: Sequence[Courier], batch: BatchRunner, chores: Sequence[Task]
+    ) -> None:
         self.outbox = outbox
+        self.couriers = couriers
         self.batch = batch
         self._chores = chores
 
     def run(self, stop: threading.Event) -> None:
-        def consume(name: str) -> None:
+        def consume(step: Callable[[], int]) -> None:
             try:
-                while self.outbox.step(name) and not stop.is_set():
+                while step() and not stop.is_set():
                     pass
             except Unavailable:
                 # Each try leases a batch and gives it back, which is work for Neo4j.
                 stop.wait(1)
 
         tasks = list(self._chores)
-        tasks += [(partial(consume, name), consumer.every) for name, consumer in self.outbox.consumers.items()]
+        for name, consumer in self.outbox.consumers.items():
+            tasks.append((partial(consume, partial(self.outbox.step, name)), consumer.every))
+        tasks += [(partial(consume, courier.step), SECOND // 2) for courier in self.couriers]
         tasks += [(partial(self.batch.run_if_due, name), 5 * SECOND) for name in self.batch.jobs]
 
         scheduler = BackgroundScheduler(
@@ -52,6 +58,11 @@ class Worker:
         log.info("worker started")
         stop.wait()
         scheduler.shutdown()
+        self.close()
+
+    def close(self) -> None:
+        for courier in self.couriers:
+            _tick(courier.close)
 
 
 def _tick(task: Callable[[], object]) -> None:

@@ -5,7 +5,13 @@ import time
 
 from core.errors import SetupError
 from graph.store import Graph
-from migrations import m0001_core_schema, m0002_conversations_and_privacy, m0003_trends, m0004_suggestions
+from migrations import (
+    m0001_core_schema,
+    m0002_conversations_and_privacy,
+    m0003_trends,
+    m0004_suggestions,
+    m0005_notifications,
+)
 from migrations.schema import create_schema
 
 log = logging.getLogger(__name__)
@@ -16,6 +22,7 @@ MIGRATIONS = (
     m0002_conversations_and_privacy.apply,
     m0003_trends.apply,
     m0004_suggestions.apply,
+    m0005_notifications.apply,
 )
 LATEST = len(MIGRATIONS)
 

@@ -12,6 +12,8 @@ import pytest
 from app.local.addresses import with_local_addresses
 from app.local.stores import LocalStores
 from core.settings import Settings
+from tests.support.browser import chromium
+from tests.support.gateway import running_gateway
 from tests.support.servers import settings_for
 from tests.support.site import Site
 
@@ -44,6 +46,18 @@ def site(settings):
         with Site(settings) as site:
             site.empty()
             yield site
+
+
+@pytest.fixture
+def live(site):
+    with running_gateway(site) as streams:
+        yield streams
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

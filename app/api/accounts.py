@@ -11,6 +11,7 @@ from app.api.parameters import Flag, Id, Text
 from app.api.responses import json_response, no_content
 from app.api.schemas import Answer, UserSchema
 from app.services.id_tokens import MAX_ID_TOKEN
+from core.notifications import NOTIFICATION_KINDS
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
 
 blp = Blueprint("Accounts", "Register, sign in and out, and keep your profile.")
@@ -52,6 +53,11 @@ class ProfileChangeSchema(Schema):
     bio = Text("Gets the worm.", f"{MAX_BIO} characters at most.")
     protected = Flag(metadata={"description": "New followers need your approval, and only followers see what you do."})
     avatar_id = Id("An image that you uploaded, or null for none.", data_key="avatar_media_id", allow_none=True)
+    notification_kinds = fields.List(
+        fields.String(validate=validate.OneOf(NOTIFICATION_KINDS)),
+        validate=validate.Length(max=100),
+        metadata={"description": "The kinds that you want. The others are switched off."},
+    )
 
 
 @blp.route("/accounts")

@@ -2,9 +2,10 @@
 
 from flask import Response
 from flask.views import MethodView
+from marshmallow import Schema
 
 from app.api.context import Blueprint, caller, wrenfeed
-from app.api.parameters import CursorQuery
+from app.api.parameters import CursorQuery, Flag
 from app.api.responses import cursor_page, json_response, no_content
 from app.api.schemas import UserPageSchema, UserSchema
 from core import relations
@@ -12,6 +13,10 @@ from core.paging import Bounds
 from core.users import UserRef
 
 blp = Blueprint("People", "Profiles, and who follows whom. `{user}` is an id or `@username`.")
+
+
+class FollowSchema(Schema):
+    notify = Flag(metadata={"description": "Get a notification for each of their new tweets."})
 
 
 @blp.route("/users/<user:user>")
@@ -24,14 +29,15 @@ class User(MethodView):
 
 @blp.route("/me/following/<user:user>")
 class Follow(MethodView):
+    @blp.arguments(FollowSchema, required=False, as_kwargs=True)
     @blp.response(204)
     @blp.alt_response(202, description="The account is protected, and the follow awaits its approval.", success=True)
-    def put(self, user: UserRef) -> Response:
+    def put(self, user: UserRef, notify: bool | None = None) -> Response:
         """Follow
 
-        Their earlier tweets are in your home timeline at once.
+        Their earlier tweets are in your home timeline at once. Repeat it to change `notify`.
         """
-        return no_content(204 if wrenfeed().people.follow(caller().user.id, user) else 202)
+        return no_content(204 if wrenfeed().people.follow(caller().user.id, user, notify) else 202)
 
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:

@@ -45,6 +45,7 @@ class RelationshipSchema(Answer):
     following = flag_field("You follow them.")
     followed_by = flag_field("They follow you.")
     requested = flag_field("Your follow awaits their approval.")
+    notifying = flag_field("You are notified of their new tweets.")
     muting = flag_field("You mute them.")
     blocking = flag_field("You block them.")
 
@@ -57,6 +58,7 @@ class UserSchema(AuthorSchema):
     tweets_count = count_field(230)
     relationship = fields.Nested(RelationshipSchema, metadata={"description": "Only on `GET /v1/users/{user}`."})
     roles = fields.List(fields.String(), metadata={"description": "Only on your own account.", "example": []})
+    notification_kinds = fields.List(Text("mention"), metadata={"description": "Only on your own: those switched on."})
 
 
 class SpanSchema(Answer):

@@ -1,5 +1,6 @@
 """About the instance itself. None of these needs a token."""
 
+from contextlib import suppress
 from importlib.metadata import version
 
 from flask import Response
@@ -10,8 +11,11 @@ from app.api.context import Blueprint, wrenfeed
 from app.api.parameters import Text
 from app.api.responses import json_response
 from app.api.schemas import Answer, flag_field
+from core.errors import Unavailable
 from core.media import LIMITS as MEDIA_LIMITS
+from core.notifications import MAX_UNREAD
 from core.paging import MAX_COUNT
+from core.push import MAX_SUBSCRIPTIONS
 from core.search import MAX_QUERY_LENGTH
 from core.text import MAX_TWEET_BYTES, URL_LENGTH
 from core.tweets import MAX_NAMED
@@ -33,6 +37,8 @@ _FIXED_LIMITS = {
     "named_users": MAX_NAMED,
     "query_length": MAX_QUERY_LENGTH,
     "page_size": MAX_COUNT,
+    "unread_count": MAX_UNREAD,
+    "push_subscriptions": MAX_SUBSCRIPTIONS,
     **MEDIA_LIMITS,
 }
 
@@ -40,6 +46,8 @@ _FIXED_LIMITS = {
 class InstanceSchema(Answer):
     version = Text(_VERSION, required=True)
     registration_open = flag_field("Whether `POST /v1/accounts` takes new accounts.")
+    stream_url = Text("wss://feed.example.com/v1/stream", required=True)
+    push_key = Text("BCVxsr7N_eNgVRqvHtD0…", "A browser's `applicationServerKey`.", required=True, allow_none=True)
     limits = fields.Dict(
         values=fields.Integer(), required=True, metadata={"example": {"tweet_length": 140, **_FIXED_LIMITS}}
     )
@@ -60,7 +68,10 @@ class Instance(MethodView):
         """What a client needs to know before it starts"""
         policy = wrenfeed().policy.get()
         limits = {"tweet_length": policy.tweet_length, **_FIXED_LIMITS}
-        return json_response({"version": _VERSION, "registration_open": policy.registration_open, "limits": limits})
+        about = {"version": _VERSION, "registration_open": policy.registration_open, "push_key": None}
+        with suppress(Unavailable):
+            about["push_key"] = wrenfeed().subscriptions.vapid.public_key
+        return json_response({**about, "stream_url": wrenfeed().links.stream, "limits": limits})
 
 
 @blp.route("/healthz")

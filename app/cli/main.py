@@ -29,6 +29,7 @@ for command in (
     up.up,
     processes.serve,
     processes.worker,
+    processes.stream,
     processes.migrate,
     importing.import_,
     users.users,

@@ -1,5 +1,7 @@
 """The long-running processes, and migrations."""
 
+import asyncio
+import resource
 import signal
 import threading
 from functools import partial
@@ -11,6 +13,7 @@ from app.background import build_worker
 from app.heavy import run_apart
 from app.local.ports import require_free
 from app.startup import connected, current_settings
+from app.stream.gateway import Gateway
 from app.wiring import Wrenfeed
 from core.logs import configure_logging
 from migrations import runner
@@ -32,13 +35,31 @@ def serve() -> None:
 def worker() -> None:
     """Deliver tweets and run the batch jobs. Several workers share the work."""
     configure_logging(current_settings().log_level)
-    stop = threading.Event()
     with connected() as wrenfeed:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+        stop = _stop_on_signals()
         tasks = build_worker(wrenfeed)
         tasks.batch.move_heavy_jobs(partial(run_apart, stop))
         tasks.run(stop)
+
+
+@click.command()
+def stream() -> None:
+    """Run a gateway for the live stream. Any gateway serves any user."""
+    settings = current_settings()
+    configure_logging(settings.log_level)
+    require_free(settings.host, settings.gateway_port, "WRENFEED_STREAM_PORT")
+    # Each stream is an open file, and the usual soft limit is 1,024 of them.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with connected() as wrenfeed:
+        asyncio.run(Gateway(wrenfeed).run(_stop_on_signals()))
+
+
+def _stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
 
 
 @click.command()

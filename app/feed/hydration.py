@@ -1,6 +1,6 @@
 """Turns ids into the facts that the gate and the views need, in batches: from Valkey, and the rest from the graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from cache.store import Cache
@@ -9,7 +9,7 @@ from core.errors import CacheUnavailable
 from core.ids import time_of
 from core.ties import Ties
 from core.users import NOBODY
-from core.visibility import Facts
+from core.visibility import Facts, Wanted
 from graph.store import Graph
 
 
@@ -25,20 +25,31 @@ class Hydrator:
         # A quoted tweet is loaded, but not the one that it quotes in turn.
         quoted: set[int] = set()
         while True:
-            for tweet in [tweet for id_ in shown if (tweet := facts.tweets.get(id_))]:
-                users.add(tweet.author_id)
-                if tweet.retweet_of_id or tweet.quote_id or tweet.reply_to_id:
-                    shown.add(tweet.retweet_of_id)
-                    quoted.add(tweet.quote_id)
-                    users.update((tweet.retweet_of_user_id, tweet.quote_user_id, tweet.reply_to_user_id))
-                    if original := facts.tweets.get(tweet.retweet_of_id):
-                        quoted.add(original.quote_id)
-                        users.add(original.quote_user_id)
+            _add_references(facts, shown, quoted, users)
             new_tweets = [id_ for id_ in shown | quoted if id_ and id_ not in facts.tweets]
             new_users = [id_ for id_ in users if id_ and id_ not in facts.accounts]
             if not new_tweets and not new_users:
                 return facts
             self._fetch(facts, new_tweets, new_users)
+
+    def load_each(self, wanted: Mapping[int, Wanted]) -> dict[int, Facts]:
+        """`load` for many viewers, who share all but their ties. Nothing more may be loaded into these facts."""
+        distinct, shared = set(wanted.values()), Facts(NOBODY)
+        self.load(shared, *({id_ for ids in column for id_ in ids} for column in zip(*distinct, strict=True)))
+        needs = {}
+        for one in distinct:
+            shown, quoted, users = set(one.tweet_ids), set[int](), set(one.user_ids)
+            _add_references(shared, shown, quoted, users)
+            needs[one] = list(users - {0}), list((shown | quoted) - {0})
+        cached: Sequence[Ties | None] = [None] * len(wanted)
+        with suppress(CacheUnavailable):
+            cached = self._cache.send([self._cache.ties.peek(viewer, *needs[one]) for viewer, one in wanted.items()])
+        each = {}
+        for (viewer, one), ties in zip(wanted.items(), cached, strict=True):
+            facts = each[viewer] = Facts(viewer)
+            facts.tweets, facts.accounts = shared.tweets, shared.accounts
+            self._add_ties(facts, ties or self._graph.ties.some(viewer, *needs[one]), needs[one][1])
+        return each
 
     def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
         """Cache what a delivery is about to make many people read."""
@@ -81,3 +92,15 @@ class Hydrator:
     def _stays_gone(self, id_: int) -> bool:
         # A younger id may belong to a write that is about to commit.
         return time_of(id_) < self._clock() - MINUTE
+
+
+def _add_references(facts: Facts, shown: set[int], quoted: set[int], users: set[int]) -> None:
+    for tweet in [tweet for id_ in shown if (tweet := facts.tweets.get(id_))]:
+        users.add(tweet.author_id)
+        if tweet.retweet_of_id or tweet.quote_id or tweet.reply_to_id:
+            shown.add(tweet.retweet_of_id)
+            quoted.add(tweet.quote_id)
+            users.update((tweet.retweet_of_user_id, tweet.quote_user_id, tweet.reply_to_user_id))
+            if original := facts.tweets.get(tweet.retweet_of_id):
+                quoted.add(original.quote_id)
+                users.add(original.quote_user_id)

@@ -10,6 +10,7 @@ from cache.valkey import Call
 from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at
+from core.live import News
 from core.paging import Bounds, Entry, Window, window_of
 from graph.store import Graph
 
@@ -103,6 +104,9 @@ class DeliveryHorizon:
         horizon = min(settled, self._graph.outbox.oldest("fanout") or settled) - 1
         with suppress(CacheUnavailable):
             self._cache.horizon.set(horizon)
+            # A stream also waits for deletes and notifications.
+            live = min(horizon, (self._graph.outbox.oldest("live") or settled) - 1)
+            self._cache.channel.publish(News(horizon=live))
         return horizon
 
     def _read(self) -> int:

@@ -9,6 +9,7 @@ from core.clock import to_iso
 from core.ids import time_of
 from core.links import Links
 from core.media import Media
+from core.notifications import NOTIFICATION_KINDS
 from core.text import Span
 from core.ties import FAVORITED, RETWEETED
 from core.tweets import Tweet
@@ -32,6 +33,7 @@ class UserView(AuthorView):
     tweets_count: int
     relationship: dict[str, bool] | UnsetType = UNSET
     roles: Sequence[str] | UnsetType = UNSET
+    notification_kinds: Sequence[str] | UnsetType = UNSET
 
 
 class MentionView(Struct, gc=False):
@@ -97,7 +99,8 @@ class Views:
         )
 
     def own(self, profile: Profile) -> UserView:
-        return replace(self.user(profile), roles=profile.roles)
+        kinds = [kind for kind in NOTIFICATION_KINDS if kind not in profile.notifications_off]
+        return replace(self.user(profile), roles=profile.roles, notification_kinds=kinds)
 
     def media(self, media: Media) -> MediaView:
         url, preview_url = self._links.media(media.file), self._links.media(media.preview)

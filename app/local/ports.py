@@ -24,15 +24,15 @@ def free_ports(reserved: int) -> Iterator[int]:
     raise SetupError("no_free_port", f"Wrenfeed cannot listen on {LOOPBACK}. Check that the loopback interface is up.")
 
 
-def require_free(host: str, port: int) -> None:
+def require_free(host: str, port: int, variable: str = "WRENFEED_PORT") -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise SetupError(
-                "port_taken", f"Port {port} is taken. Stop the program that uses it, or set WRENFEED_PORT to another."
+                "port_taken", f"Port {port} is taken. Stop the program that uses it, or set {variable} to another."
             ) from None
         raise SetupError(
             "cannot_listen",
-            f"Wrenfeed cannot listen on {host}, port {port}: {error.strerror}. Check WRENFEED_HOST and WRENFEED_PORT.",
+            f"Wrenfeed cannot listen on {host}, port {port}: {error.strerror}. Check WRENFEED_HOST and {variable}.",
         ) from None

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from cache.store import Cache
 from cache.valkey import Errand
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
 from core.limits import Allowance
-from core.users import NOBODY, Account, Role, Scope, UserRef
+from core.users import NOBODY, Account, Credential, Role, Scope, UserRef
 from graph.store import Graph
 
 # A token names its user, so that both are fetched in one round trip. That part grants nothing.
@@ -29,6 +29,8 @@ class Caller(NamedTuple):
     scopes: Sequence[Scope]
     # The digest of the user's own token. None for a server key, even one that acts as a user.
     token: str | None
+    # The digest of the server key.
+    key: str | None = None
 
     @property
     def viewer_id(self) -> int:
@@ -104,6 +106,32 @@ class Access:
         digest = caller.own_token()
         self._cache.follow_commit(self._graph.credentials.revoke_token(caller.user.id, digest))
 
+    def issue_ticket(self, caller: Caller) -> str:
+        """A browser can put a secret only in a WebSocket's URL, which ends up in logs. This one is soon worthless."""
+        ticket = f"wft_{secrets.token_urlsafe(32)}"
+        credential = Credential(caller.user.id, caller.key or caller.own_token(), is_key=caller.key is not None)
+        self._cache.tickets.put(_digest(ticket), credential)
+        return ticket
+
+    def redeem_ticket(self, ticket: str) -> Credential:
+        if (credential := self._cache.tickets.take(_digest(ticket))) and self.still_valid([credential]):
+            return credential
+        raise Unauthenticated(
+            "invalid_ticket", "The ticket is unknown, used or expired. POST /v1/stream/tickets gives one."
+        )
+
+    def still_valid(self, credentials: Collection[Credential]) -> set[Credential]:
+        cache, stored = self._cache, self._graph.credentials
+        tokens = cache.tokens.get({(c.user_id, c.digest) for c in credentials if not c.is_key}, stored.valid_tokens)
+        keys = cache.keys.get({c.digest for c in credentials if c.is_key}, stored.keys_by_digest)
+        accounts = cache.accounts.get({c.user_id for c in credentials}, self._graph.users.accounts)
+        active = {account.id for account in accounts.values() if account and account.status == "active"}
+        return {
+            c
+            for c in credentials
+            if c.user_id in active and (keys[c.digest] if c.is_key else tokens[c.user_id, c.digest])
+        }
+
     def create_key(self, name: str, scopes: Sequence[Scope]) -> str:
         if not _KEY_NAME.fullmatch(name):
             raise Invalid("invalid_key_name", "A key's name is 1 to 64 letters, digits, spaces, dots or dashes.")
@@ -138,7 +166,7 @@ class Access:
         key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]
         if key is None:
             raise _invalid_token()
-        caller = Caller(None, key.scopes, None)
+        caller = Caller(None, key.scopes, None, digest)
         if act_as is None:
             return caller
         caller.require("users")

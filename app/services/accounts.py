@@ -17,6 +17,7 @@ from app.services.policy import LivePolicy
 from cache.store import Cache
 from core.errors import Forbidden, Invalid, no_such_user
 from core.limits import SIGN_INS, SIGN_UPS
+from core.notifications import NOTIFICATION_KINDS
 from core.text import check_username, clean_text
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD, Origin, Profile, Role, UserRef, handle_of
 from graph.store import Graph
@@ -118,7 +119,9 @@ class Accounts:
         raise no_such_user()
 
     def update(self, user_id: int, **given: Any) -> UserView:
-        """Takes any of `display_name`, `bio`, `protected` and `avatar_id`."""
+        """Takes any of `display_name`, `bio`, `protected`, `avatar_id` and `notification_kinds`."""
+        if (kinds := given.pop("notification_kinds", None)) is not None:
+            given["notifications_off"] = [kind for kind in NOTIFICATION_KINDS if kind not in kinds]
         profile, change = self._graph.users.update(user_id, clean_profile(given))
         self._cache.follow_commit(change)
         return self._views.own(profile)

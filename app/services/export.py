@@ -10,18 +10,18 @@ import msgspec
 from app.feed.reader import Reader, pulled
 from app.feed.views import TweetView
 from app.services.archive import Member, json_list, json_object, zipped
+from app.services.notifications import Notifications
+from app.services.subscriptions import Subscriptions
 from core.clock import Clock, to_iso
 from core.errors import NotFound, no_such_user
 from core.ids import MAX_ID, time_of
 from core.media import OwnedMedia
-from core.paging import MAX_FETCH_SIZE, Bounds, Page
-from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED
+from core.paging import MAX_FETCH_SIZE, walk
+from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.users import Profile
 from core.visibility import listed_as_blocked, visible_account
 from graph.store import Graph
 from media.store import MediaStore
-
-PAGE = MAX_FETCH_SIZE
 
 
 class Download(NamedTuple):
@@ -30,10 +30,20 @@ class Download(NamedTuple):
 
 
 class Export:
-    def __init__(self, graph: Graph, files: MediaStore, reader: Reader, clock: Clock) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        files: MediaStore,
+        reader: Reader,
+        notifications: Notifications,
+        subscriptions: Subscriptions,
+        clock: Clock,
+    ) -> None:
         self._graph = graph
         self._files = files
         self._reader = reader
+        self._notifications = notifications
+        self._subscriptions = subscriptions
         self._clock = clock
 
     def of(self, user_id: int) -> Download:
@@ -62,6 +72,9 @@ class Export:
         yield json_list("follow-requests-received.json", people(relations.incoming, REQUESTED))
         yield json_list("mutes.json", people(relations.outgoing, MUTING))
         yield json_list("blocks.json", people(relations.outgoing, BLOCKING, listed_as_blocked))
+        yield json_list("notify-of-tweets.json", people(relations.outgoing, WATCHING))
+        yield json_list("notifications.json", walk(partial(self._notifications.page, me)))
+        yield json_list("push-subscriptions.json", self._subscriptions.of(me))
         yield json_list("media.json", map(self._described, self._media(me)))
         for media in self._media(me):
             # It may have been deleted since its page was read.
@@ -81,7 +94,7 @@ class Export:
 
     def _media(self, me: int) -> Iterator[OwnedMedia]:
         before = MAX_ID
-        while page := self._graph.export.media(me, before, PAGE):
+        while page := self._graph.export.media(me, before, MAX_FETCH_SIZE):
             yield from page
             before = page[-1].id
 
@@ -92,14 +105,6 @@ class Export:
             "tweet_id": str(media.tweet_id) if media.tweet_id else None,
             "path": _path(media),
         }
-
-
-def walk(read: Callable[[Bounds, int], Page[Any]]) -> Iterator[Any]:
-    """Every item of a paged list, holding one page at a time."""
-    bounds: Bounds | None = Bounds()
-    while bounds is not None:
-        items, bounds = read(bounds, PAGE)
-        yield from items
 
 
 def _path(media: OwnedMedia) -> str:

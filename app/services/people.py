@@ -6,11 +6,12 @@ from app.feed.reader import Reader, pulled
 from app.feed.views import UserView
 from app.services.acceptance import AcceptanceLog
 from app.services.directory import Directory
+from app.services.policy import LivePolicy
 from cache.store import Cache
 from core import relations
 from core.errors import Invalid, no_such_user
 from core.paging import Bounds, Page
-from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED
+from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.users import NOBODY, UserRef
 from core.visibility import listed_as_blocked
 from graph.store import Graph
@@ -18,10 +19,17 @@ from graph.store import Graph
 
 class People:
     def __init__(
-        self, graph: Graph, cache: Cache, directory: Directory, reader: Reader, acceptance: AcceptanceLog
+        self,
+        graph: Graph,
+        cache: Cache,
+        policy: LivePolicy,
+        directory: Directory,
+        reader: Reader,
+        acceptance: AcceptanceLog,
     ) -> None:
         self._graph = graph
         self._cache = cache
+        self._policy = policy
         self._directory = directory
         self._reader = reader
         self._acceptance = acceptance
@@ -37,15 +45,17 @@ class People:
                     "following": bool(out & FOLLOWING),
                     "followed_by": bool(back & FOLLOWING),
                     "requested": bool(out & REQUESTED),
+                    "notifying": bool(out & WATCHING),
                     "muting": bool(out & MUTING),
                     "blocking": bool(out & BLOCKING),
                 }
             return view
         raise no_such_user()
 
-    def follow(self, user_id: int, followee: UserRef) -> bool:
+    def follow(self, user_id: int, followee: UserRef, notify: bool | None = None) -> bool:
         """False if the follow awaits approval."""
-        pair = self.change(user_id, followee, relations.follow)
+        by_default = self._policy.get().notify_by_default
+        pair = self.change(user_id, followee, partial(relations.follow, notify=notify, notify_by_default=by_default))
         self._acceptance.followed(user_id, pair.other.id)
         return bool(pair.out & FOLLOWING)
 

@@ -1,11 +1,10 @@
 """These have a Valkey of their own, which they stop and start."""
 
-import time
-
 import pytest
 
 from app.local.stores import LocalStores
 from core.errors import CacheUnavailable
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -19,10 +18,7 @@ def own(site, tmp_path):
 def restart(own):
     own.server.start()
     own.server.wait_ready()
-    deadline = time.monotonic() + 30
-    while not own.cache.valkey.is_up():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    eventually(own.cache.valkey.is_up)
 
 
 def test_an_old_snapshot_hides_nothing_and_revives_nothing(own):

@@ -32,6 +32,7 @@ class Site:
         return self
 
     def __exit__(self, *_):
+        self.worker.close()
         self.wrenfeed.close()
         self.valkey.close()
 
@@ -72,6 +73,8 @@ class Site:
 
     def drain(self):
         self.worker.outbox.drain()
+        for courier in self.worker.couriers:
+            courier.drain()
         self.wrenfeed.horizon.publish()
         self.wrenfeed.search.indexes.refresh()
 

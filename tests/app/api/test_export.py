@@ -7,6 +7,7 @@ import pytest
 
 from app.services import export
 from app.services.archive import SEND_BYTES, Member, zipped
+from core import paging
 from core.errors import GraphUnavailable
 from tests.support.media import fetch, upload, video
 
@@ -35,7 +36,7 @@ def test_an_export_holds_all_that_one_did(site, ann, bob, cat):
         "MATCH (u:User {handle: 'ann'}) SET u.external_id = 'crm-7' "
         "CREATE (u)-[:KNOWN_AS]->(:Identity {issuer: 'https://id.example', subject: 'a1'})"
     )
-    ann.follow(bob)
+    ann.put("/v1/me/following/@bob", {"notify": True})
     cat.follow(ann)
     dan.patch("/v1/me", {"protected": True})
     ann.follow(dan)
@@ -48,6 +49,7 @@ def test_an_export_holds_all_that_one_did(site, ann, bob, cat):
     ann.favorite(bob.tweet("liked"))
     first = ann.tweet('for "bob"\nalone', audience="chosen", visible_to=[bob.id], media_ids=[clip["id"]])
     ann.tweet("not for cat", audience="followers", hidden_from=[cat.id])
+    site.drain()
     ann.delete("/v1/tweets/" + ann.tweet("deleted", media_ids=[upload(ann)["id"]]))
 
     files = exported(ann)
@@ -69,11 +71,14 @@ def test_an_export_holds_all_that_one_did(site, ann, bob, cat):
     ]
     for media in described:
         assert files.pop(media["path"]) == fetch(site, media["url"]).data
+    assert column(files.pop("notifications.json"), "kind") == ["tweet", "tweet", "follow_request", "follow"]
+    assert files.pop("push-subscriptions.json") == []
     assert {name: column(people, "username") for name, people in files.items()} == {
         "following.json": ["bob"],
         "followers.json": ["cat"],
         "follow-requests-sent.json": ["dan"],
         "follow-requests-received.json": ["eve"],
+        "notify-of-tweets.json": ["bob"],
         "mutes.json": ["fay"],
         "blocks.json": ["gus"],
     }
@@ -101,7 +106,8 @@ def test_an_export_holds_no_secret_and_nothing_that_the_gate_hides(site, bob, ca
 
 
 def test_long_lists_are_paged_while_the_zip_is_sent(site, ann, bob, monkeypatch):
-    monkeypatch.setattr(export, "PAGE", 2)
+    for module in (export, paging):
+        monkeypatch.setattr(module, "MAX_FETCH_SIZE", 2)
     texts = ann.tweet_many(5)
     uploads = [upload(ann)["id"] for _ in range(3)]
     for number in range(3):

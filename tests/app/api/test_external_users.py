@@ -16,6 +16,7 @@ def test_an_upsert_creates_then_changes_only_what_it_names(site, host):
     body = {"username": "Ann", "display_name": "Ann Lee", "bio": "Birder", "protected": True}
     created = host.put(URL + "7", body, expect=201)
     assert body.items() <= created.items()
+    site.drain()
 
     assert host.put(URL + "7", body, expect=200) == created
     assert site.count("(:Event)") == 0

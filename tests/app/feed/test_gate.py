@@ -46,6 +46,7 @@ SURFACES = {
     "thread": Surface("/v1/tweets/{root}/thread"),
     "own thread": Surface("/v1/tweets/{tweet}/thread"),
     "search": Surface("/v1/search/tweets?q=secret"),
+    "notifications": Surface("/v1/notifications", reaches=("mentioned",) * 2),
     "retweeted": Surface("/v1/users/@sharer/tweets", shared=True),
     "quoted": Surface("/v1/users/@quoter/tweets", shared=True),
 }
@@ -61,6 +62,7 @@ class Stage:
         author.follow(host)
         for name in ("follower", "ex_follower", "muter", "blocker", "blocked", "excluded"):
             viewers[name].follow(author, host)
+        author.patch("/v1/me", {"notification_kinds": []})
         author.patch("/v1/me", {"protected": True})
         viewers["requester"].follow(author)
         author.patch("/v1/me", {"protected": False})

@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -90,18 +89,6 @@ def read_until():
         pytest.fail(f"It ended without saying {text!r}:\n{output}")
 
     return read
-
-
-@pytest.fixture
-def eventually():
-    def wait(condition):
-        deadline = time.monotonic() + 60
-        while not (result := condition()):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-        return result
-
-    return wait
 
 
 @pytest.fixture

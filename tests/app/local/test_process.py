@@ -9,6 +9,7 @@ import pytest
 from app.local import logs, orphans, process
 from app.local.supervisor import PAUSES, STEADY_SECONDS, Supervisor
 from core.errors import SetupError
+from tests.support.waiting import eventually
 
 
 class Clock:
@@ -18,7 +19,7 @@ class Clock:
         return self.now
 
 
-def test_a_process_that_dies_takes_its_forks_with_it(shell, eventually, alive):
+def test_a_process_that_dies_takes_its_forks_with_it(shell, alive):
     parent = shell("sleep 60 & wait")
     parent.start()
     (fork,) = eventually(psutil.Process(parent.pid).children)
@@ -27,7 +28,7 @@ def test_a_process_that_dies_takes_its_forks_with_it(shell, eventually, alive):
     assert not alive(fork.pid)
 
 
-def test_a_process_that_ignores_the_request_to_stop_is_killed(shell, eventually, monkeypatch):
+def test_a_process_that_ignores_the_request_to_stop_is_killed(shell, monkeypatch):
     monkeypatch.setattr(process, "STOP_SECONDS", 0.1)
     stubborn = shell("trap '' TERM; echo deaf; sleep 60")
     stubborn.start()
@@ -58,7 +59,7 @@ def test_a_stranger_that_was_given_a_recorded_pid_is_left_alone(home):
     assert not list(home.records.glob("*.json"))
 
 
-def test_orphaned_forks_are_found_though_their_leader_is_dead(shell, home, eventually, alive):
+def test_orphaned_forks_are_found_though_their_leader_is_dead(shell, home, alive):
     leader = shell("sleep 60 & wait")
     leader.start()
     (fork,) = eventually(psutil.Process(leader.pid).children)

@@ -8,9 +8,10 @@ import requests
 
 from app.local.ports import free_ports
 from core.settings import Settings
+from tests.support.waiting import eventually
 
 
-def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, launch, read_until, eventually, alive):
+def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, launch, read_until, alive):
     home, port = tmp_path / "home", next(free_ports(reserved=0))
     settings = {"home": home, "programs": Settings().programs, "port": port, "api_workers": 1}
 

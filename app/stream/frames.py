@@ -1,0 +1,68 @@
+"""What a stream carries, live or while it catches up. Every frame has passed the gate for its reader."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+
+import msgspec
+
+from app.wiring import Wrenfeed
+from core.notifications import Notification
+from core.paging import MAX_COUNT, Bounds, Entry, walk
+from core.tweets import Tweet
+from core.visibility import Facts, Wanted, belongs_in_home, visible_tweet
+
+_encode = msgspec.json.Encoder().encode
+
+# Frames, by the id of the user who gets them.
+Addressed = Iterator[tuple[int, str]]
+
+
+def frame(kind: str, cursor: int, **fields: object) -> str:
+    """Its reader has had everything up to `cursor`."""
+    return _encode({"kind": kind, "cursor": str(cursor), **fields}).decode()
+
+
+class Frames:
+    def __init__(self, wrenfeed: Wrenfeed) -> None:
+        self._wrenfeed = wrenfeed
+        self._hydrator = wrenfeed.hydrator
+
+    def tweets(self, entries: Mapping[int, Sequence[Entry]], cursor: int) -> Addressed:
+        wanted = {viewer: Wanted(*zip(*theirs, strict=True)) for viewer, theirs in entries.items()}
+        view = self._wrenfeed.views.tweet
+        for viewer, facts in self._hydrator.load_each(wanted).items():
+            for tweet_id in wanted[viewer].tweet_ids:
+                if (tweet := visible_tweet(facts, tweet_id)) and belongs_in_home(facts, tweet):
+                    yield viewer, frame("tweet", cursor, tweet=view(facts, tweet))
+
+    def deletes(self, husks: Mapping[int, Sequence[Tweet]], cursor: int) -> Addressed:
+        """Only those who could see a tweet learn that there was one."""
+        wanted = {viewer: Wanted((), tuple(husk.author_id for husk in theirs)) for viewer, theirs in husks.items()}
+        for viewer, facts in self._hydrator.load_each(wanted).items():
+            facts.tweets = {husk.id: husk for husk in husks[viewer]}
+            for husk in husks[viewer]:
+                if visible_tweet(facts, husk.id) and belongs_in_home(facts, husk):
+                    yield viewer, frame("delete", cursor, tweet_id=str(husk.id))
+
+    def notifications(self, notifications: Sequence[Notification], cursor: int) -> Addressed:
+        for one, view in zip(notifications, self._wrenfeed.notifications.shown(notifications), strict=True):
+            if view:
+                yield one.recipient_id, frame("notification", cursor, notification=view)
+
+    def missed(self, viewer: int, authors: Collection[int], cursor: int, horizon: int) -> Iterator[list[str]]:
+        """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `horizon`."""
+        wrenfeed, after = self._wrenfeed, cursor
+        while deletions := wrenfeed.graph.deletions.since(authors, after, MAX_COUNT):
+            yield [text for _, text in self.deletes({viewer: [husk for _, husk in deletions]}, cursor)]
+            after = deletions[-1][0]
+
+        start = Bounds(after=cursor, upward=True)
+        for view in walk(partial(wrenfeed.notifications.page, viewer), start):
+            yield [frame("notification", cursor, notification=view)]
+
+        source = partial(wrenfeed.sources.home, viewer, None)
+        bounds: Bounds | None = start
+        while bounds:
+            facts = Facts(viewer)
+            tweets, bounds = wrenfeed.reader.scan(facts, source, bounds, MAX_COUNT, belongs_in_home)
+            yield [frame("tweet", min(t.id, horizon), tweet=wrenfeed.views.tweet(facts, t)) for t in tweets[::-1]]

@@ -1,0 +1,129 @@
+"""`wrenfeed stream`: accepts WebSockets, lets each catch up, and keeps it alive."""
+
+import asyncio
+import threading
+from contextlib import suppress
+from http import HTTPStatus
+from urllib.parse import parse_qsl
+from weakref import WeakKeyDictionary
+
+import msgspec
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.http11 import Request, Response
+
+from app.stream.frames import Frames, frame
+from app.stream.relay import Relay
+from app.stream.streams import CLOSE_SECONDS, TRY_AGAIN, Stream
+from app.wiring import Wrenfeed
+from core.errors import CacheUnavailable, Unauthenticated, Unavailable
+from core.ids import parse_id, time_of
+from core.links import STREAM_PATH
+from core.live import CATCH_UP
+from core.users import Credential
+
+HEARTBEAT_SECONDS = 25.0
+# Readers have nothing to say. What they send is dropped, and more than this at once ends the stream.
+MAX_MESSAGE_BYTES = 1024
+
+
+class Gateway:
+    def __init__(self, wrenfeed: Wrenfeed) -> None:
+        self._wrenfeed = wrenfeed
+        self._admitted: WeakKeyDictionary[ServerConnection, tuple[Credential, int | None]] = WeakKeyDictionary()
+        self.open_streams = 0
+
+    async def run(self, stop: threading.Event) -> None:
+        settings = self._wrenfeed.settings
+        self._relay = Relay(self._wrenfeed, asyncio.get_running_loop())
+        # Compression would cost each idle connection more memory than all else together.
+        async with serve(
+            self._handle,
+            settings.host,
+            settings.gateway_port,
+            process_request=self._admit,
+            compression=None,
+            max_size=MAX_MESSAGE_BYTES,
+            ping_interval=60,
+            ping_timeout=60,
+            close_timeout=CLOSE_SECONDS,
+            server_header=None,
+            backlog=2048,
+        ):
+            await asyncio.to_thread(self._relay.run, stop)
+
+    async def _admit(self, connection: ServerConnection, request: Request) -> Response | None:
+        path, _, query = request.path.partition("?")
+        given = dict(parse_qsl(query))
+        try:
+            if path != "/healthz" and not self._relay.horizon:
+                raise CacheUnavailable
+            if path in ("/healthz", "/readyz"):
+                return _answer(connection, 200, {"status": "ok"})
+            if path != STREAM_PATH:
+                return _refusal(connection, 404, "route_not_found", f"This port serves only {STREAM_PATH}.")
+            cursor = parse_id(given.get("cursor", ""))
+            if cursor is None and "cursor" in given:
+                return _refusal(connection, 422, "invalid_request", "cursor: Give that of the last frame, as it is.")
+            if self.open_streams >= self._wrenfeed.settings.stream_connections:
+                raise Unavailable("gateway_full", "This gateway has all the streams that it takes. Try again shortly.")
+            credential = await asyncio.to_thread(self._wrenfeed.access.redeem_ticket, given.get("ticket", ""))
+        except Unauthenticated as error:
+            return _refusal(connection, 401, error.reason, error.message)
+        except Unavailable as error:
+            response = _refusal(connection, 503, error.reason, error.message)
+            response.headers["Retry-After"] = "2"
+            return response
+        self._admitted[connection] = credential, cursor
+        return None
+
+    async def _handle(self, connection: ServerConnection) -> None:
+        credential, cursor = self._admitted.pop(connection)
+        stream = Stream(connection, credential)
+        self.open_streams += 1
+        try:
+            # Joining comes first: what is published before it is in the catch-up, and the rest is held until after.
+            horizon = await asyncio.to_thread(self._relay.join, stream)
+            if cursor is not None:
+                await self._catch_up(connection, stream, cursor, horizon)
+            stream.go_live(frame("ready", horizon))
+            await self._keep_alive(connection, stream)
+        except Unavailable:
+            await connection.close(*TRY_AGAIN)
+        except ConnectionClosed:
+            pass
+        finally:
+            self.open_streams -= 1
+            await asyncio.to_thread(self._relay.leave, stream)
+
+    async def _catch_up(self, connection: ServerConnection, stream: Stream, cursor: int, horizon: int) -> None:
+        if time_of(cursor) < self._wrenfeed.clock() - CATCH_UP:
+            await connection.send(frame("reset", horizon))
+            return
+        pages = Frames(self._wrenfeed).missed(stream.credential.user_id, stream.authors, cursor, horizon)
+        while (page := await asyncio.to_thread(next, pages, None)) is not None:
+            for text in page:
+                await connection.send(text)
+
+    async def _keep_alive(self, connection: ServerConnection, stream: Stream) -> None:
+        """A page's script cannot see the protocol's pings, so there is a frame too."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    while True:
+                        await connection.recv()
+            if horizon := self._relay.horizon:
+                # Through the loop's queue, behind the frames that this horizon vouches for.
+                asyncio.get_running_loop().call_soon(stream.send, [frame("heartbeat", horizon)])
+
+
+def _answer(connection: ServerConnection, status: int, body: object) -> Response:
+    response = connection.respond(status, msgspec.json.encode(body).decode())
+    del response.headers["Content-Type"]
+    response.headers["Content-Type"] = "application/json"
+    return response
+
+
+def _refusal(connection: ServerConnection, code: int, reason: str, message: str) -> Response:
+    body = {"code": code, "status": HTTPStatus(code).phrase, "message": message, "reason": reason, "errors": {}}
+    return _answer(connection, code, body)

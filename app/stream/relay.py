@@ -1,0 +1,158 @@
+"""Listens to the channel, finds the open streams that each piece of news concerns, and hands them their frames.
+
+Every gateway hears every tweet's id once, and knows whom its own readers follow. So what is published does not grow
+with an author's followers.
+"""
+
+import asyncio
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from app.stream.frames import Addressed, Frames
+from app.stream.streams import REVOKED, TOO_MANY, TRY_AGAIN, Ending, Stream
+from app.wiring import Wrenfeed
+from core.errors import CacheUnavailable, Unavailable
+from core.live import News
+from core.visibility import Facts
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+MAX_STREAMS_PER_USER = 20
+RECONNECT_SECONDS = 0.25
+
+
+class Relay:
+    """Its methods block, and run off the event loop."""
+
+    def __init__(self, wrenfeed: Wrenfeed, loop: asyncio.AbstractEventLoop) -> None:
+        self._wrenfeed = wrenfeed
+        self._frames = Frames(wrenfeed)
+        self._loop = loop
+        self._lock = threading.Lock()
+        self._by_user: dict[int, list[Stream]] = {}
+        self._by_author: dict[int, set[Stream]] = {}
+        # The frames for everything up to this id have been handed over. It is 0 while the channel is not heard.
+        self.horizon = 0
+
+    def join(self, stream: Stream) -> int:
+        """From now on it gets all news. Gives the horizon as of now."""
+        user_id = stream.credential.user_id
+        # Whoever has a stream will soon need their ties, and thousands may need them at once.
+        self._wrenfeed.hydrator.load(Facts(user_id), user_ids=[user_id])
+        with self._lock:
+            if not self.horizon:
+                raise CacheUnavailable
+            streams = self._by_user.setdefault(user_id, [])
+            streams.append(stream)
+            self._end(streams[:-MAX_STREAMS_PER_USER], TOO_MANY)
+            self._refresh([stream])
+            return self.horizon
+
+    def leave(self, stream: Stream) -> None:
+        with self._lock:
+            self._forget(stream)
+
+    def run(self, stop: threading.Event) -> None:
+        """Pub/sub delivers at most once. So any break ends all streams, whose readers then catch up."""
+        while not stop.is_set():
+            try:
+                self._listen(stop)
+            except Unavailable:
+                pass
+            except Exception:
+                log.exception("relay failed")
+            with self._lock:
+                self.horizon = 0
+                self._end(self._streams_of(self._by_user), TRY_AGAIN)
+            stop.wait(RECONNECT_SECONDS)
+
+    def _listen(self, stop: threading.Event) -> None:
+        for batch in self._wrenfeed.cache.channel.listen():
+            if stop.is_set():
+                return
+            with self._lock:
+                self._relay(batch)
+            if not self.horizon:
+                # Streams can open even while no worker runs.
+                with suppress(Unavailable):
+                    self._wrenfeed.horizon.publish()
+
+    def _relay(self, batch: Sequence[News]) -> None:
+        changed = self._streams_of({id_ for news in batch for id_ in news.users})
+        if keys := {digest for news in batch for digest in news.revoked_keys}:
+            changed += [stream for stream in self._streams_of(self._by_user) if stream.credential.digest in keys]
+        try:
+            self._refresh(set(changed))
+        except Unavailable:
+            self._end(changed, TRY_AGAIN)
+
+        frames, cursor = self._frames, self.horizon
+        if entries := self._by_reader((entry[1], entry) for news in batch for entry in news.tweets):
+            self._deliver(entries, frames.tweets(entries, cursor))
+        if husks := self._by_reader((husk.author_id, husk) for news in batch for husk in news.deleted):
+            self._deliver(husks, frames.deletes(husks, cursor))
+        if ours := [one for news in batch for one in news.notifications if one.recipient_id in self._by_user]:
+            self._deliver({one.recipient_id for one in ours}, frames.notifications(ours, cursor))
+        self.horizon = max([cursor, *(news.horizon for news in batch)])
+
+    def _by_reader(self, by_author: Iterable[tuple[int, T]]) -> Mapping[int, list[T]]:
+        items = defaultdict(list)
+        for author_id, item in by_author:
+            for user_id in {stream.credential.user_id for stream in self._by_author.get(author_id, ())}:
+                items[user_id].append(item)
+        return items
+
+    def _deliver(self, users: Iterable[int], addressed: Addressed) -> None:
+        frames: dict[Stream, list[str]] = defaultdict(list)
+        try:
+            for user_id, text in addressed:
+                for stream in self._by_user.get(user_id, ()):
+                    frames[stream].append(text)
+        except Unavailable:
+            self._end(self._streams_of(users), TRY_AGAIN)
+        else:
+            self._loop.call_soon_threadsafe(_send, frames)
+
+    def _refresh(self, streams: Collection[Stream]) -> None:
+        if streams:
+            valid = self._wrenfeed.access.still_valid({stream.credential for stream in streams})
+            self._end([stream for stream in streams if stream.credential not in valid], REVOKED)
+            followees = self._wrenfeed.graph.audiences.followees({credential.user_id for credential in valid})
+            for stream in streams:
+                if stream.credential in valid:
+                    user_id = stream.credential.user_id
+                    self._set_authors(stream, (user_id, *followees.get(user_id, ())))
+
+    def _set_authors(self, stream: Stream, authors: Collection[int]) -> None:
+        for author_id in stream.authors:
+            self._by_author[author_id].discard(stream)
+            if not self._by_author[author_id]:
+                del self._by_author[author_id]
+        stream.authors = authors
+        for author_id in authors:
+            self._by_author.setdefault(author_id, set()).add(stream)
+
+    def _streams_of(self, users: Iterable[int]) -> list[Stream]:
+        return [stream for user_id in users for stream in self._by_user.get(user_id, ())]
+
+    def _end(self, streams: Sequence[Stream], ending: Ending) -> None:
+        for stream in streams:
+            self._forget(stream)
+            self._loop.call_soon_threadsafe(stream.end, ending)
+
+    def _forget(self, stream: Stream) -> None:
+        self._set_authors(stream, ())
+        user_id = stream.credential.user_id
+        if others := [other for other in self._by_user.pop(user_id, ()) if other is not stream]:
+            self._by_user[user_id] = others
+
+
+def _send(frames: Mapping[Stream, list[str]]) -> None:
+    for stream, theirs in frames.items():
+        stream.send(theirs)

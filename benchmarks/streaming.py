@@ -1,0 +1,93 @@
+"""Thousands of open streams on one gateway: what they cost while idle, and how soon a tweet reaches them."""
+
+import asyncio
+import resource
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+import requests
+from websockets.asyncio.client import ClientConnection, connect
+
+from app.local.console import say
+from benchmarks.instance import Figure, Instance, p99
+from benchmarks.reading import HOME, warm_readers
+from benchmarks.wrk import drive
+
+STREAMS = 5000
+TWEETS = 10
+ROUNDS = 3
+
+
+def run(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
+    say("Timing the stream")
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    wrenfeed, readers = instance.wrenfeed, warm_readers(instance)
+    author = wrenfeed.accounts.create(f"crier_{wrenfeed.clock()}", None).id
+    users = next(wrenfeed.graph.inventory.ids("users", STREAMS))
+    wrenfeed.graph.bulk.add_follows([(user, author) for user in users if user != author])
+    instance.wait_for_outbox("bulk")
+    key = wrenfeed.access.create_key(f"streams {wrenfeed.clock()}", ["users"])
+
+    async def home_rate() -> float:
+        return (await asyncio.to_thread(drive, instance.url + HOME, readers, seconds, scratch)).rate
+
+    async def measure() -> list[Figure]:
+        rounds, delays, memory = [], [], 0
+        await home_rate()
+        for number in range(ROUNDS):
+            without = await home_rate()
+            streams = await _open_all(instance, key, users)
+            listening = [asyncio.create_task(_arrivals(stream)) for stream in streams]
+            rounds.append((await home_rate(), without))
+            posted = await asyncio.to_thread(_post, instance, author) if number == 0 else []
+            memory = max(memory, psutil.Process(instance.pids["stream"]).memory_info().rss)
+            await asyncio.gather(*(stream.close() for stream in streams))
+            for arrivals in await asyncio.gather(*listening):
+                delays += [1000 * (arrived - sent) for sent, arrived in zip(posted, arrivals, strict=True)]
+            await asyncio.sleep(3)
+        beside, without = sorted(rounds, key=lambda rates: rates[0] / rates[1])[ROUNDS // 2]
+        return [
+            Figure(
+                f"From a post to each of {len(users):,} open streams",
+                f"median {median(delays):.0f} ms, p99 {p99(delays):.0f} ms; the gateway in {memory / 2**20:.0f} MiB",
+            ),
+            Figure(
+                "Warm home pages while those idle",
+                f"{beside:,.0f}/s",
+                f"with none open: {without:,.0f}/s",
+                f"{beside / without:.2f}",
+            ),
+        ]
+
+    return asyncio.run(measure())
+
+
+async def _open_all(instance: Instance, key: str, users: list[int]) -> list[ClientConnection]:
+    access, few_at_a_time = instance.wrenfeed.access, asyncio.Semaphore(50)
+
+    async def open_one(user_id: int) -> ClientConnection:
+        async with few_at_a_time:
+            ticket = access.issue_ticket(access.authenticate(key, user_id))
+            # Like a browser, it answers pings and sends none.
+            url = f"{instance.wrenfeed.links.stream}?ticket={ticket}"
+            stream = await connect(url, proxy=None, ping_interval=None, open_timeout=60)
+            await stream.recv()
+            return stream
+
+    return await asyncio.gather(*map(open_one, users))
+
+
+async def _arrivals(stream: ClientConnection) -> list[float]:
+    return [time.perf_counter() async for frame in stream if "Hear ye" in str(frame)]
+
+
+def _post(instance: Instance, author: int) -> list[float]:
+    headers, times = {"Authorization": f"Bearer {instance.wrenfeed.access.issue_token(author)}"}, []
+    for _ in range(TWEETS):
+        times.append(time.perf_counter())
+        requests.post(f"{instance.url}/v1/tweets", json={"text": "Hear ye"}, headers=headers, timeout=30)
+        time.sleep(2)
+    return times

@@ -1,0 +1,64 @@
+"""What a user is told about, and which of those things are told together."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from core.clock import DAY
+from core.tweets import Tweet
+
+NotificationKind = Literal["follow", "follow_request", "favorite", "retweet", "quote", "reply", "mention", "tweet"]
+NOTIFICATION_KINDS: tuple[NotificationKind, ...] = get_args(NotificationKind)
+
+# These can be undone and done again. The others are each about a tweet that the actor wrote.
+REACTIONS: frozenset[NotificationKind] = frozenset(("follow", "follow_request", "favorite", "retweet"))
+
+NOTIFICATION_LIFE = 30 * DAY
+MAX_UNREAD = 1000
+# A group names this many of its newest actors. Only those pass the gate; the rest are a number.
+NAMED_ACTORS = 100
+
+
+class Cause(NamedTuple):
+    recipient_id: int
+    kind: NotificationKind
+    actor_id: int
+    tweet_id: int = 0
+
+    @property
+    def key(self) -> str:
+        """There is one notification per key, ever. So a tweet that both answers and mentions someone tells once."""
+        if self.kind in REACTIONS:
+            return f"{self.recipient_id}:{self.kind}:{self.tweet_id}:{self.actor_id}"
+        return f"{self.recipient_id}:tweet:{self.tweet_id}"
+
+    def group(self, now: int) -> str:
+        if self.kind in ("favorite", "retweet"):
+            return f"{self.recipient_id}:{self.kind}:{self.tweet_id}"
+        return f"{self.recipient_id}:follow:{now // DAY}" if self.kind == "follow" else self.key
+
+
+class Notification(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A group as it is listed, under the id of its newest member."""
+
+    id: int
+    recipient_id: int
+    kind: NotificationKind
+    group: str
+    # Newest first.
+    actor_ids: tuple[int, ...]
+    size: int
+    tweet_id: int = 0
+
+
+def causes_of(tweet: Tweet) -> Iterator[Cause]:
+    """The most telling first."""
+    addressed: list[tuple[int, NotificationKind]] = [(tweet.reply_to_user_id, "reply"), (tweet.quote_user_id, "quote")]
+    addressed += [(mention.user_id, "mention") for mention in tweet.entities.mentions]
+    return (Cause(user_id, kind, tweet.author_id, tweet.id) for user_id, kind in addressed if user_id)
+
+
+def is_announced(tweet: Tweet) -> bool:
+    """Whether those who asked to hear of an author's new tweets hear of this one."""
+    return not tweet.retweet_of_id and tweet.reply_to_user_id in (0, tweet.author_id)

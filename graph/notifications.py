@@ -1,0 +1,258 @@
+"""Notifications: one node per cause, which stays when the cause is undone, so that nothing notifies twice.
+
+A node is `standing_in` its group while its cause holds. The newest of those heads the group: only it is `listed_for`
+the recipient, and it carries the group's size and newest actors. Every write holds the recipient's lock, under which
+ids rise. So id order is commit order, and a read marker never covers a notification that is still to come.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import msgspec
+
+from core.clock import MINUTE
+from core.events import Announce, Event, Handoff, Notified, Push
+from core.ids import time_of
+from core.notifications import NAMED_ACTORS, Cause, Notification
+from core.paging import Bounds
+from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import add_events, event_rows
+
+# A larger group is pushed once a minute at most.
+ALWAYS_PUSHED = 10
+
+_FIELDS = "{.id, .recipient_id, .kind, .group, .actor_ids, .size, .tweet_id}"
+
+_MEMBERS = """
+    MATCH (n:Notification) USING INDEX n:Notification(standing_in, id) WHERE n.standing_in = group AND n.id > 0
+"""
+_NEWEST_FIRST = "ORDER BY n.standing_in DESC, n.id DESC"
+
+_RECIPIENTS = Query(
+    "notifications.recipients",
+    """
+    UNWIND $ids AS id MATCH (u:User {id: id}) WHERE u.status IS NULL OR u.status <> 'deleted'
+    RETURN collect([
+      id, coalesce(u.last_notification_id, 0), coalesce(u.notifications_off, []), [(u)-[:SUBSCRIBED]->(s) | s.id]
+    ])
+    """,
+)
+
+# An event only says where to look. Whether its cause holds is read here, so events may come late, twice or swapped.
+_STATES = Query(
+    "notifications.states",
+    """
+    UNWIND $causes AS cause
+    MATCH (recipient:User {id: cause.recipient_id})
+    MATCH (actor:User {id: cause.actor_id}) WHERE actor.status IS NULL OR actor.status <> 'deleted'
+    OPTIONAL MATCH (t:Tweet {id: cause.tweet_id})
+    OPTIONAL MATCH (retweet:Tweet {author_id: cause.actor_id, retweet_of_id: cause.tweet_id})
+      USING INDEX retweet:Tweet(author_id, retweet_of_id)
+    OPTIONAL MATCH (n:Notification {key: cause.key})
+    RETURN collect([
+      cause.key,
+      CASE cause.kind
+        WHEN 'follow' THEN EXISTS { (actor)-[:FOLLOWS]->(recipient) }
+        WHEN 'follow_request' THEN EXISTS { (actor)-[:REQUESTED]->(recipient) }
+        WHEN 'favorite' THEN t IS NOT NULL AND EXISTS { (actor)-[:FAVORITED]->(t) }
+        WHEN 'retweet' THEN retweet IS NOT NULL
+        ELSE t IS NOT NULL
+      END,
+      n IS NOT NULL, n.group, n.standing_in IS NOT NULL
+    ])
+    """,
+)
+
+_WRITE = Query(
+    "notifications.write",
+    """
+    CALL () { UNWIND $new AS row CREATE (n:Notification) SET n = row }
+    CALL () { UNWIND $toggled AS row MATCH (n:Notification {key: row[0]}) SET n.standing_in = row[1] }
+    CALL () { UNWIND $last_ids AS row MATCH (u:User {id: row[0]}) SET u.last_notification_id = row[1] }
+    """,
+)
+
+_UNLIST = Query(
+    "notifications.unlist",
+    f"""
+    UNWIND $groups AS group
+    CALL (group) {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT 1 }}
+    REMOVE n.listed_for, n.actor_ids, n.size
+    RETURN collect([group, n.id])
+    """,
+)
+
+_LIST = Query(
+    "notifications.list",
+    f"""
+    UNWIND $groups AS group
+    WITH group, COLLECT {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT $named }} AS newest WHERE size(newest) > 0
+    WITH newest[0] AS head, [n IN newest | n.actor_id] AS actor_ids,
+         CASE WHEN size(newest) < $named THEN size(newest) ELSE COUNT {{ {_MEMBERS} }} END AS size
+    SET head.listed_for = head.recipient_id, head.actor_ids = actor_ids, head.size = size
+    RETURN collect(head {_FIELDS})
+    """,
+)
+
+LISTED = {
+    upward: Query(
+        "notifications.listed",
+        f"""
+        MATCH (n:Notification) USING INDEX n:Notification(listed_for, id)
+        WHERE n.listed_for = $user_id AND n.id > $after AND n.id < $before
+        WITH n ORDER BY n.listed_for {order}, n.id {order} LIMIT $limit
+        RETURN collect(n {_FIELDS})
+        """,
+    )
+    for upward, order in ((False, "DESC"), (True, "ASC"))
+}
+
+_MARKER = Query("notifications.marker", "MATCH (u:User {id: $user_id}) RETURN u.notifications_read")
+
+_MARK = Query(
+    "notifications.mark",
+    """
+    MATCH (u:User {id: $user_id})
+    WITH u, CASE WHEN $id < u.last_notification_id THEN $id ELSE u.last_notification_id END AS id
+    WHERE id > coalesce(u.notifications_read, 0)
+    SET u.notifications_read = id
+    """,
+)
+
+_DOOMED = {
+    name: Query(
+        f"notifications.{name}",
+        f"""
+        MATCH (n:Notification) WHERE {condition}
+        WITH n LIMIT $limit RETURN collect([n.key, n.recipient_id, n.group])
+        """,
+    )
+    for name, condition in (
+        ("old", "n.id < $id"),
+        ("received", "n.key STARTS WITH toString($id) + ':'"),
+        ("caused", "n.actor_id = $id"),
+    )
+}
+
+_DELETE = Query("notifications.delete", "UNWIND $keys AS key MATCH (n:Notification {key: key}) DELETE n")
+
+
+class _Recipient(NamedTuple):
+    last_id: int
+    kinds_off: list[str]
+    subscriptions: list[int]
+
+
+class _Regrouping:
+    def __init__(self, old_heads: dict[str, int]) -> None:
+        self.old_heads = old_heads
+        self.heads: list[Notification] = []
+
+
+class Notifications:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def record(self, groups: Mapping[Cause, str], follow_ups: Sequence[Announce], handoff: bool) -> None:
+        """Bring these causes, each with the group that it would join, into line with the graph. Safe to repeat.
+
+        Of causes with one key, the first that is not switched off counts. With `handoff`, the webhook is told too.
+        """
+
+        def work(tx: Transaction) -> None:
+            # The live horizon goes by the event's id, which must therefore be below those of its notifications.
+            event_id = tx.new_id()
+            events = _record(tx, groups, handoff) if groups else []
+            rows = event_rows(event_id, events[0]) if events else []
+            rows += [row for event in events[1:] for row in event_rows(tx.new_id(), event)]
+            add_events(tx, rows + [row for one in follow_ups for row in event_rows(tx.new_id(), one, one.due)])
+
+        if groups or follow_ups:
+            self._db.write(work)
+
+    def listed(self, user_id: int, bounds: Bounds, limit: int) -> list[Notification]:
+        rows = self._db.run(
+            LISTED[bounds.upward], user_id=user_id, after=bounds.after, before=bounds.before, limit=limit
+        )
+        return msgspec.convert(rows[0][0], list[Notification])
+
+    def read_marker(self, user_id: int) -> int:
+        return next((row[0] or 0 for row in self._db.run(_MARKER, user_id=user_id)), 0)
+
+    def mark_read(self, user_id: int, up_to_id: int) -> None:
+        """The marker never moves back, nor past the newest notification."""
+
+        def work(tx: Transaction) -> None:
+            lock(tx, users=[user_id])
+            tx.run(_MARK, user_id=user_id, id=up_to_id)
+
+        self._db.write(work)
+
+    def prune(self, before: int, limit: int) -> int:
+        return self._db.write(lambda tx: _forget(tx, "old", before, limit), BATCH_SECONDS)
+
+
+def forget_notifications(tx: Transaction, owner_id: int, limit: int) -> int:
+    return _forget(tx, "received", owner_id, limit) or _forget(tx, "caused", owner_id, limit)
+
+
+def _forget(tx: Transaction, which: str, id_: int, limit: int) -> int:
+    if doomed := tx.run(_DOOMED[which], id=id_, limit=limit)[0][0]:
+        lock(tx, users=[recipient_id for _, recipient_id, _ in doomed])
+        with _regrouping(tx, {group for _, _, group in doomed if group}):
+            tx.run(_DELETE, keys=[key for key, _, _ in doomed])
+    return len(doomed)
+
+
+@contextmanager
+def _regrouping(tx: Transaction, groups: Collection[str]) -> Iterator[_Regrouping]:
+    """Around any change to the members of `groups`."""
+    regrouping = _Regrouping(dict(tx.run(_UNLIST, groups=list(groups))[0][0]))
+    yield regrouping
+    regrouping.heads = msgspec.convert(tx.run(_LIST, groups=list(groups), named=NAMED_ACTORS)[0][0], list[Notification])
+
+
+def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list[Event]:
+    """Gives the events that tell of what is new: first the one for the stream, then those for devices."""
+    ids = list({cause.recipient_id for cause in groups})
+    lock(tx, users=ids)
+    recipients = {id_: _Recipient(*rest) for id_, *rest in tx.run(_RECIPIENTS, ids=ids)[0][0]}
+
+    def is_off(cause: Cause) -> bool:
+        return cause.kind in recipients[cause.recipient_id].kinds_off
+
+    causes: dict[str, Cause] = {}
+    for cause in sorted((cause for cause in groups if cause.recipient_id in recipients), key=is_off):
+        causes.setdefault(cause.key, cause)
+
+    new: list[dict[str, Any]] = []
+    toggled, changed, last_ids = [], set(), dict[int, int]()
+    rows = [{**cause._asdict(), "key": key} for key, cause in causes.items()]
+    for key, holds, exists, group, standing in tx.run(_STATES, causes=rows)[0][0]:
+        cause = causes[key]
+        if holds and not exists:
+            last_id = last_ids.get(cause.recipient_id, recipients[cause.recipient_id].last_id)
+            id_ = last_ids[cause.recipient_id] = max(tx.new_id(), last_id + 1)
+            # One that is switched off joins no group. It is stored so that a replay cannot bring it up later.
+            group = None if is_off(cause) else groups[cause]
+            new.append({**cause._asdict(), "key": key, "id": id_, "group": group, "standing_in": group})
+        elif group and holds != standing:
+            toggled.append((key, group if holds else None))
+        else:
+            continue
+        changed.add(group)
+    if not changed:
+        return []
+
+    with _regrouping(tx, changed - {None}) as regrouping:
+        tx.run(_WRITE, new=new, toggled=toggled, last_ids=list(last_ids.items()))
+    fresh = tuple(head for head in regrouping.heads if head.id > recipients[head.recipient_id].last_id)
+    events: list[Event] = [Notified(fresh)] if fresh else []
+    for head in fresh:
+        previous = regrouping.old_heads.get(head.group, 0)
+        if head.size <= ALWAYS_PUSHED or time_of(previous) // MINUTE < time_of(head.id) // MINUTE:
+            events += [Push(head, id_) for id_ in recipients[head.recipient_id].subscriptions]
+            events += [Handoff(head)] if handoff else []
+    return events

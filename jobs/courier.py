@@ -1,0 +1,111 @@
+"""An outbox consumer for events that go out over HTTP. It never waits for an answer: a later step collects those."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from typing import Any, NamedTuple
+
+from core.clock import HOUR, MINUTE, SECOND, Clock
+from graph.outbox import Leased
+from graph.store import Graph
+from push.sender import Letter, Outcome, Sender
+
+log = logging.getLogger(__name__)
+
+# The pauses between attempts.
+BACK_OFF = (5 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR)
+BATCH = 250
+LEASE = MINUTE
+
+# A host that has its share under way gets no more for a while, which leaves the rest to the others.
+UNDER_WAY, UNDER_WAY_PER_HOST = 2000, 500
+CROWDED_PAUSE = 5 * SECOND
+
+
+class _Sent(NamedTuple):
+    event: Leased
+    letter: Letter
+    host: str
+
+
+class Courier:
+    """With `insists`, every failure is tried again, and an event is parked in the end instead of dropped."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        clock: Clock,
+        name: str,
+        write: Callable[[Sequence[Any]], Sequence[Letter | None]],
+        sender: Sender,
+        insists: bool = False,
+    ) -> None:
+        self.name = name
+        self._outbox = graph.outbox
+        self._clock = clock
+        self._write = write
+        self._sender = sender
+        self._insists = insists
+        self._under_way: dict[Future[Outcome], _Sent] = {}
+
+    def step(self) -> int:
+        """Settle what has been answered and send one more batch. Gives the size of that."""
+        self._settle()
+        now, room = self._clock(), min(BATCH, UNDER_WAY - len(self._under_way))
+        leased = self._outbox.lease(self.name, room, now, now + LEASE)
+        if not leased:
+            return 0
+        hosts = Counter(sent.host for sent in self._under_way.values())
+        void, crowded = [], []
+        for event, letter in zip(leased, self._write([event.event() for event in leased]), strict=True):
+            if letter is None:
+                void.append(event.id)
+            elif hosts[host := letter.host] >= UNDER_WAY_PER_HOST:
+                crowded.append(event.id)
+            else:
+                hosts[host] += 1
+                self._under_way[self._sender.send(letter)] = _Sent(event, letter, host)
+        self._outbox.finish(self.name, void)
+        self._outbox.release(self.name, crowded, due=now + CROWDED_PAUSE)
+        return len(leased)
+
+    def drain(self) -> None:
+        while self.step() or self._under_way:
+            wait(self._under_way)
+
+    def close(self) -> None:
+        """Waits for what is under way, so that a restart sends nothing twice."""
+        try:
+            wait(self._under_way)
+            self._settle()
+        finally:
+            self._sender.close()
+
+    def _settle(self) -> None:
+        answered = {future: sent for future, sent in self._under_way.items() if future.done()}
+        done = [sent.event.id for future, sent in answered.items() if self._is_over(sent, _outcome(future))]
+        self._outbox.finish(self.name, done)
+        for future in answered:
+            del self._under_way[future]
+
+    def _is_over(self, sent: _Sent, outcome: Outcome) -> bool:
+        event, status, attempts = sent.event, outcome.status, sent.event.attempts + 1
+        if 200 <= status < 300:
+            return True
+        if status in (404, 410) and sent.letter.if_gone:
+            sent.letter.if_gone()
+            return True
+        fields = {"consumer": self.name, "attempts": attempts, "cause": outcome.detail}
+        log.warning("delivery failed", extra={"fields": fields})
+        if attempts <= len(BACK_OFF) and (self._insists or status in (0, 408, 429) or status >= 500):
+            pause = max(BACK_OFF[event.attempts], min(outcome.retry_after_seconds * SECOND, BACK_OFF[-1]))
+            self._outbox.postpone(self.name, event.id, attempts, self._clock() + pause)
+            return False
+        if self._insists:
+            self._outbox.park(self.name, event.id, attempts, outcome.detail)
+        return not self._insists
+
+
+def _outcome(future: Future[Outcome]) -> Outcome:
+    return Outcome(0, repr(error)) if (error := future.exception()) else future.result()

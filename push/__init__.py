@@ -1,0 +1,1 @@
+"""Requests that Wrenfeed sends out: Web Push to browsers, and a webhook to the operator."""

@@ -1,0 +1,103 @@
+"""Posts many requests at once. Each host has its own connections, so a slow one holds up only itself."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
+from functools import cached_property
+from ipaddress import ip_address
+from typing import NamedTuple
+
+import aiohttp
+from aiohttp.abc import ResolveResult
+from yarl import URL
+
+from core.errors import Invalid
+from push.endpoints import check_endpoint, is_public
+
+TIMEOUT_SECONDS = 10
+CONNECTIONS_PER_HOST = 32
+
+
+class Letter(NamedTuple):
+    url: str
+    headers: dict[str, str]
+    body: bytes
+    # Called if the receiver says that the address is no more. Without it, that is a failure like any other.
+    if_gone: Callable[[], object] | None = None
+
+    @property
+    def host(self) -> str:
+        return URL(self.url).host_port_subcomponent or ""
+
+
+class Outcome(NamedTuple):
+    # 0 if no answer came.
+    status: int
+    detail: str
+    retry_after_seconds: int = 0
+
+
+class PublicResolver(aiohttp.ThreadedResolver):
+    """The connection is made to the very addresses that were checked here, so a name cannot change in between."""
+
+    def __init__(self, allowed_hosts: Collection[str]) -> None:
+        super().__init__()
+        self._allowed_hosts = allowed_hosts
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        found = await super().resolve(host, port, family)
+        if host not in self._allowed_hosts and not all(is_public(ip_address(one["host"])) for one in found):
+            raise PermissionError(0, f"{host} has an address that is not public")
+        return found
+
+
+class Sender:
+    """With `allowed_hosts`, even if empty, the URLs are users' input and may lead only there or to the internet."""
+
+    def __init__(self, allowed_hosts: Collection[str] | None = None) -> None:
+        self._allowed_hosts = allowed_hosts
+
+    def send(self, letter: Letter) -> Future[Outcome]:
+        return asyncio.run_coroutine_threadsafe(self._post(letter), self._loop)
+
+    def close(self) -> None:
+        if "_loop" in vars(self):
+            asyncio.run_coroutine_threadsafe(self._close_session(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=lambda: (loop.run_forever(), loop.close()), name="sender", daemon=True).start()
+        return loop
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        resolver = None if self._allowed_hosts is None else PublicResolver(self._allowed_hosts)
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, limit_per_host=CONNECTIONS_PER_HOST, resolver=resolver),
+            timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": "Wrenfeed"},
+            auto_decompress=False,
+        )
+
+    async def _close_session(self) -> None:
+        await self._session.close()
+
+    async def _post(self, letter: Letter) -> Outcome:
+        try:
+            if self._allowed_hosts is not None:
+                # The operator may have withdrawn a host since it was subscribed.
+                check_endpoint(letter.url, self._allowed_hosts)
+            request = self._session.post(letter.url, data=letter.body, headers=letter.headers, allow_redirects=False)
+            async with request as response:
+                wait = response.headers.get("Retry-After", "")
+                seconds = int(wait) if wait.isdecimal() and len(wait) < 9 else 0
+                return Outcome(response.status, f"{letter.host} answered {response.status}", seconds)
+        except (aiohttp.ClientError, OSError, Invalid) as error:
+            return Outcome(0, f"{letter.host} was not reached: {str(error) or 'no answer in time'}")

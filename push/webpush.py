@@ -1,0 +1,71 @@
+"""Web Push: the request of RFC 8030, encrypted after RFC 8291 and signed after RFC 8292 (VAPID)."""
+
+import hashlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from functools import lru_cache
+
+import http_ece
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from joserfc import jwt
+from joserfc.jwk import ECKey
+from yarl import URL
+
+from core.clock import DAY, HOUR, SECOND
+from core.errors import Invalid
+from core.push import Subscription
+from push.sender import Letter
+
+
+def _text(data: bytes) -> str:
+    return urlsafe_b64encode(data).rstrip(b"=").decode()
+
+
+def _bytes(text: str) -> bytes:
+    return urlsafe_b64decode(text + "==")
+
+
+def new_vapid_key() -> str:
+    return ECKey.generate_key("P-256").as_pem(private=True).decode()
+
+
+class Vapid:
+    def __init__(self, pem: str, contact: str) -> None:
+        self._key = ECKey.import_key(pem)
+        self._contact = contact
+        self.public_key = _text(self._key.public_key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint))
+        # Push services ask that a token is used again, as checking a new one costs them a signature.
+        self.authorization = lru_cache(maxsize=256)(self._sign)
+
+    def _sign(self, origin: str, hour: int) -> str:
+        claims = {"aud": origin, "exp": (hour + 12) * HOUR // SECOND, "sub": self._contact}
+        return f"vapid t={jwt.encode({'alg': 'ES256'}, claims, self._key)}, k={self.public_key}"
+
+
+def check_keys(p256dh: str, auth: str) -> tuple[str, str]:
+    """Gives both in base64url, whichever alphabet and padding they came in."""
+    try:
+        point, secret = _bytes(p256dh), _bytes(auth)
+        ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
+    except ValueError:
+        point = secret = b""
+    if (len(point), len(secret)) != (65, 16):
+        raise Invalid("invalid_push_keys", "p256dh is a P-256 point of 65 bytes and auth has 16, both in base64url.")
+    return _text(point), _text(secret)
+
+
+def push_letter(subscription: Subscription, payload: bytes, topic: str, vapid: Vapid, now: int) -> Letter:
+    """A push that is still waiting at the service is replaced by a later one with the same `topic`."""
+    secret = _bytes(subscription.auth)
+    body = http_ece.encrypt(
+        payload, private_key=ec.generate_private_key(ec.SECP256R1()), dh=_bytes(subscription.p256dh), auth_secret=secret
+    )
+    headers = {
+        "Authorization": vapid.authorization(str(URL(subscription.endpoint).origin()), now // HOUR),
+        "Content-Encoding": "aes128gcm",
+        "Content-Type": "application/octet-stream",
+        "TTL": str(DAY // SECOND),
+        # Keyed, since the push service reads this header and must not learn the ids in it.
+        "Topic": _text(hashlib.blake2b(topic.encode(), key=secret, digest_size=24).digest()),
+    }
+    return Letter(subscription.endpoint, headers, body)
