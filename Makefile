@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/runtime ## Start Wrenfeed with a demo community
 	$(BIN)/wrenfeed up --demo
 
-test: lint .venv/chromium ## Run the linters, then the tests on real servers
+test: lint .venv/tools ## Run the linters, then the tests on real servers
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/dev
@@ -39,8 +39,6 @@ lock: ## Pin the dependencies of setup.cfg again; needs uv
 	$(BIN)/pip install --quiet -r requirements-dev.txt
 	@touch $@
 
-.venv/chromium: .venv/dev
-	command -v chromium || if [ "$$(id -u)" = 0 ] && command -v apt-get; \
-		then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null; \
-		else $(BIN)/playwright install chromium; fi
+.venv/tools: tests/support/install-tools.sh .venv/dev
+	sh $< $(BIN)
 	@touch $@

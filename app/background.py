@@ -14,6 +14,7 @@ from jobs.housekeeping import prune, purge
 from jobs.indexing import Indexer
 from jobs.notifying import Notifier
 from jobs.outdated import forget_outdated
+from jobs.rollup import roll_up
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
 from jobs.trends import FindTrends
@@ -45,17 +46,15 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         Courier(graph, clock, "webhook", wrenfeed.devices.handoffs, Sender(), insists=True),
     ]
     jobs = [
-        BatchJob("purge", "Clears away deleted tweets and accounts", 10 * SECOND, lambda at: purge(graph, at)),
-        BatchJob("sweep", "Deletes media that nothing uses", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
-        BatchJob(
-            "prune", "Forgets old idempotency keys, notifications and deletions", HOUR, lambda at: prune(graph, at)
-        ),
-        BatchJob("trends", "Finds what is trending", 5 * MINUTE, trends, heavy=True),
-        suggestions.batch_job("Ranks who to follow, whenever the last lists are old"),
-        communities.batch_job("Finds communities and influence, whenever the last are old"),
+        BatchJob("purge", 10 * SECOND, lambda at: purge(graph, at)),
+        BatchJob("sweep", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
+        BatchJob("prune", HOUR, lambda at: prune(graph, at)),
+        BatchJob("trends", 5 * MINUTE, trends, heavy=True),
+        BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at), heavy=True),
+        suggestions.batch_job(),
+        communities.batch_job(),
         BatchJob(
             "reindex",
-            "Builds the search index, whenever it is lost or set up otherwise",
             10 * SECOND,
             lambda _: indexer.rebuild(progress),
             heavy=True,

@@ -9,6 +9,7 @@ from app.feed.views import Views
 from app.services.acceptance import AcceptanceLog
 from app.services.access import Access
 from app.services.accounts import Accounts
+from app.services.audit import AuditTrail
 from app.services.communities import Communities
 from app.services.devices import Devices
 from app.services.directory import Directory
@@ -25,6 +26,7 @@ from app.services.policy import LivePolicy
 from app.services.popular import Popular
 from app.services.posting import Posting
 from app.services.reasons import Reasons
+from app.services.reporting import Reporter
 from app.services.search import Searching
 from app.services.subscriptions import Subscriptions
 from app.services.suggestions import Suggestions
@@ -36,6 +38,7 @@ from core.clock import Clock, system_clock
 from core.errors import SetupError
 from core.ids import IdSource
 from core.links import Links
+from core.load import Meter
 from core.settings import Settings
 from graph.store import Graph
 from media.store import MediaStore
@@ -55,9 +58,12 @@ class Wrenfeed:
         self.search = search = SearchStore(settings)
         self.files = files = MediaStore(settings)
 
+        self.meter = meter = Meter()
+        self.reporter = Reporter(meter, cache.load, graph, clock)
+        self.audit = AuditTrail(graph)
         self.policy = policy = LivePolicy(graph, cache, settings, clock)
         self.directory = directory = Directory(graph, cache)
-        self.hydrator = Hydrator(graph, cache, clock)
+        self.hydrator = Hydrator(graph, cache, clock, meter)
         self.horizon = DeliveryHorizon(graph, cache, clock)
         self.links = Links(settings)
         self.views = views = Views(self.links)
@@ -78,7 +84,7 @@ class Wrenfeed:
         self.devices = Devices(graph, notifications, subscriptions, settings, clock)
         self.export = Export(graph, files, reader, notifications, subscriptions, clock)
         self.moderation = Moderation(graph, cache, directory, views)
-        self.sources = sources = Sources(graph, cache, policy)
+        self.sources = sources = Sources(graph, cache, policy, meter)
         self.timelines = Timelines(graph, directory, reader, sources, self.horizon)
         self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
         self.operations = Operations(graph, cache, search.server)
@@ -89,6 +95,7 @@ class Wrenfeed:
         self.searching = Searching(search, directory, reader)
 
     def close(self) -> None:
+        self.reporter.stop()
         self.graph.db.close()
         self.cache.valkey.close()
         self.search.server.close()

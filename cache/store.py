@@ -6,6 +6,7 @@ from functools import partial
 
 from cache.keys import key_for, token_key
 from cache.live import Channel, Tickets
+from cache.load import LoadFigures
 from cache.shelf import Shelf, V
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
@@ -58,6 +59,7 @@ class Cache:
         self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)
         self.horizon = Horizon(valkey)
         self.channel = Channel(valkey)
+        self.load = LoadFigures(valkey)
         self.tickets = Tickets(valkey)
 
     def send(self, calls: Sequence[Call[T]]) -> list[T]:

@@ -55,9 +55,13 @@ class Scored(NamedTuple):
         return self.engagement > self.usual and self.merit >= POPULAR_MERIT
 
 
+def engagement_of(tweet: Tweet) -> int:
+    return tweet.favorites_count + SHARE_WEIGHT * (tweet.retweets_count + tweet.replies_count)
+
+
 def score(tweet: Tweet, original: Tweet, signals: Signals, now: int) -> Scored:
     """A retweet has its original's engagement, and its own age."""
-    engagement = original.favorites_count + SHARE_WEIGHT * (original.retweets_count + original.replies_count)
+    engagement = engagement_of(original)
     interactions = max(signals.interactions.get(tweet.author_id, 0), signals.interactions.get(original.author_id, 0))
     affinity = min(1 + log2(1 + interactions) / 4, 2)
     usual = signals.usual.get(original.author_id, 0.0)

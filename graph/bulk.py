@@ -17,6 +17,7 @@ from graph.outbox import emit
 from graph.records import from_tweet
 from graph.trend_counts import outdate_hours
 from graph.tweets import CREATE_TWEET
+from graph.usage import outdate_days
 from graph.users import create_users, new_user
 
 _USERS = Query(
@@ -184,6 +185,7 @@ class Bulk:
             if new:
                 tx.run(_ADD_TWEETS, rows=[{**from_tweet(tweet), "source_key": key} for key, tweet in new.items()])
                 outdate_hours(tx, (tweet.id for tweet in new.values()))
+                outdate_days(tx, (tweet.id for tweet in new.values()))
                 authors = tuple({tweet.author_id for tweet in new.values()})
                 emit(tx, Outdated(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
             return len(new)
@@ -198,6 +200,7 @@ class Bulk:
             first_id = tx.new_id(len(users))
             added, viewers, changed = tx.run(_ADD_FAVORITES, users=users, tweets=tweets, first_id=first_id)[0]
             if added:
+                outdate_days(tx, changed)
                 emit(tx, Outdated(viewers=tuple(viewers), tweets=tuple(changed)))
             return int(added)
 

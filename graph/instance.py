@@ -33,6 +33,12 @@ _JOB_RUNS = Query("instance.job_runs", "MATCH (j:Job) RETURN properties(j)")
 
 _RECORD_RUN = Query("instance.record_run", "MERGE (j:Job {name: $run.name}) SET j = $run")
 
+_REQUEST = Query("instance.request_job", "MERGE (:JobRequest {name: $name})")
+
+_REQUESTED = Query("instance.requested_jobs", "MATCH (r:JobRequest) RETURN collect(r.name)")
+
+_TAKE_REQUEST = Query("instance.take_request", "MATCH (r:JobRequest {name: $name}) DELETE r")
+
 
 class JobRun(msgspec.Struct, frozen=True):
     name: str
@@ -76,6 +82,15 @@ class Instance:
 
     def job_runs(self) -> dict[str, JobRun]:
         return {row[0]["name"]: msgspec.convert(row[0], JobRun) for row in self._db.run(_JOB_RUNS)}
+
+    def request_job(self, name: str) -> None:
+        self._db.run(_REQUEST, name=name)
+
+    def requested_jobs(self) -> set[str]:
+        return set(self._db.run(_REQUESTED)[0][0])
+
+    def take_request(self, name: str) -> None:
+        self._db.run(_TAKE_REQUEST, name=name)
 
     def record_run(self, run: JobRun) -> None:
         self._db.run(_RECORD_RUN, run=msgspec.to_builtins(run))

@@ -24,6 +24,8 @@ _TAKE = Query(
 
 _RELEASE = Query("leases.release", "MATCH (l:Lease {name: $name, holder: $holder}) REMOVE l.holder, l.until")
 
+_HELD = Query("leases.held", "MATCH (l:Lease) WHERE l.until >= timestamp() RETURN collect(l.name)")
+
 
 class Leases:
     def __init__(self, db: Database) -> None:
@@ -46,6 +48,9 @@ class Leases:
             renewer.join()
             with suppress(Unavailable):
                 self._db.run(_RELEASE, name=name, holder=holder)
+
+    def held(self) -> set[str]:
+        return set(self._db.run(_HELD)[0][0])
 
     def _take(self, name: str, holder: str) -> bool:
         def work(tx: Transaction) -> bool:

@@ -4,6 +4,7 @@ Id order is not commit order, so there is no cursor. An event is hidden from oth
 serves both as its lease and as its back-off.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -89,6 +90,29 @@ _OLDEST = Query(
     """,
 )
 
+# Counting stops at this depth, so that watching a backlog does not add to it.
+MAX_DEPTH = 100_000
+
+_BACKLOGS = Query(
+    "outbox.backlogs",
+    """
+    UNWIND $consumers AS consumer
+    CALL (consumer) {
+      MATCH (e:Event) USING INDEX e:Event(consumer, id) WHERE e.consumer = consumer AND e.id > 0
+      WITH e ORDER BY e.consumer, e.id LIMIT $most
+      RETURN count(*) AS depth, min(CASE WHEN e.attempts = 0 THEN e.id END) AS oldest
+    }
+    RETURN consumer, depth, oldest, COUNT { (:ParkedEvent {consumer: consumer}) }
+    """,
+)
+
+
+class Backlog(NamedTuple):
+    consumer: str
+    depth: int
+    oldest_untried: int | None
+    parked: int
+
 
 class Leased(NamedTuple):
     id: int
@@ -149,6 +173,9 @@ class Outbox:
 
     def retry(self, event_id: int) -> bool:
         return bool(self._db.run(_RETRY, id=event_id)[0][0])
+
+    def backlogs(self, consumers: Sequence[str]) -> list[Backlog]:
+        return [Backlog(*row) for row in self._db.run(_BACKLOGS, consumers=list(consumers), most=MAX_DEPTH)]
 
     def oldest(self, consumer: str) -> int | None:
         rows = self._db.run(_OLDEST, consumer=consumer)

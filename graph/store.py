@@ -6,6 +6,7 @@ from core.settings import Settings
 from core.users import NOBODY
 from graph.acceptance import Acceptances
 from graph.audiences import Audiences
+from graph.audit import Audit
 from graph.bulk import Bulk
 from graph.circles import Circles
 from graph.communities import Communities
@@ -34,6 +35,7 @@ from graph.timelines import Timelines
 from graph.trend_counts import TrendCounts
 from graph.trends import Trends
 from graph.tweets import Tweets
+from graph.usage import UsageDays
 from graph.users import Users
 
 
@@ -42,6 +44,7 @@ class Graph:
         self.db = db = Database(settings, ids)
         self.acceptance = Acceptances(db)
         self.audiences = Audiences(db)
+        self.audit = Audit(db)
         self.bulk = Bulk(db)
         self.circles = Circles(db)
         self.communities = Communities(db)
@@ -69,6 +72,7 @@ class Graph:
         self.trend_counts = TrendCounts(db)
         self.trends = Trends(db)
         self.tweets = Tweets(db)
+        self.usage = UsageDays(db)
         self.users = Users(db)
 
     def warm_up(self) -> None:

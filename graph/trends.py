@@ -13,7 +13,12 @@ _LATEST = Query("trends.latest", "MATCH (r:TrendRun) WHERE r.id > 0 WITH r ORDER
 
 _HISTORY = Query(
     "trends.history",
-    "MATCH (r:TrendRun) WHERE r.as_of >= $start AND r.as_of < $end WITH r ORDER BY r.as_of RETURN collect(r.result)",
+    """
+    MATCH (r:TrendRun) WHERE r.as_of >= $start AND r.as_of < $end
+    WITH (r.as_of - $start) / $step AS part, max(r.as_of) AS as_of ORDER BY as_of
+    MATCH (r:TrendRun {as_of: as_of})
+    RETURN collect(r.result)
+    """,
 )
 
 _PRUNE = Query(
@@ -47,12 +52,12 @@ class Trends:
         """The run that was made last."""
         return next((_decode(row[0]) for row in self._db.run(_LATEST)), None)
 
-    def history(self, start: int, end: int) -> list[TrendRun]:
-        """The runs as of `start` until just before `end`, oldest first, as they were made.
+    def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
+        """The last run in each `step` from `start` until just before `end`, oldest first, as it was made.
 
         Show them through app/services/trends.py, which leaves out what has since been hidden or withdrawn.
         """
-        return [_decode(result) for result in self._db.run(_HISTORY, start=start, end=end)[0][0]]
+        return [_decode(result) for result in self._db.run(_HISTORY, start=start, end=end, step=step)[0][0]]
 
     def prune(self, made_before: int) -> None:
         self._db.run(_PRUNE, before=first_id_at(made_before))

@@ -17,7 +17,6 @@ RETRY = 5 * MINUTE
 @dataclass(frozen=True)
 class BatchJob:
     name: str
-    summary: str
     every: int
     # Takes the time as of which it runs, and says in a few words what it did.
     run: Callable[[int], str]
@@ -54,6 +53,8 @@ class BatchRunner:
         return None
 
     def _is_due(self, name: str) -> bool:
+        if name in self._graph.instance.requested_jobs():
+            return True
         job, last = self.jobs[name], self._graph.instance.job_runs().get(name)
         pause = min(job.every, RETRY) if last and last.error else job.every
         return (last is None or last.started + pause <= self._clock()) and job.needed()
@@ -66,6 +67,8 @@ class BatchRunner:
             self._graph.instance.record_run(run)
             return run
 
+        # A request that comes from now on gets a run of its own.
+        self._graph.instance.take_request(job.name)
         try:
             result = job.run(at)
         except Exception as error:

@@ -27,8 +27,8 @@ class GraphJob:
         self._progress = progress
         self._surged_at = self._marked_at = self._marked_size = 0
 
-    def batch_job(self, summary: str) -> BatchJob:
-        return BatchJob(self._name, summary, MINUTE, self._run, heavy=True, needed=self._needed)
+    def batch_job(self) -> BatchJob:
+        return BatchJob(self._name, MINUTE, self._run, heavy=True, needed=self._needed)
 
     def _run(self, at: int) -> str:
         size = self._graph.members.size()

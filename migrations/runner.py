@@ -11,6 +11,7 @@ from migrations import (
     m0003_trends,
     m0004_suggestions,
     m0005_notifications,
+    m0006_dashboards,
 )
 from migrations.schema import create_schema
 
@@ -23,6 +24,7 @@ MIGRATIONS = (
     m0003_trends.apply,
     m0004_suggestions.apply,
     m0005_notifications.apply,
+    m0006_dashboards.apply,
 )
 LATEST = len(MIGRATIONS)
 

@@ -1,4 +1,4 @@
-"""Gives each request an id, which its answer and all its log lines carry, and logs it when it is done."""
+"""Gives each request an id, which its answer and all its log lines carry, and logs and counts it when it is done."""
 
 import logging
 import random
@@ -6,24 +6,29 @@ import re
 import sys
 import time
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import msgspec
 
+from app.api.context import CALLER
 from core.clock import system_clock, to_iso
+from core.load import Meter, is_monitoring
 from core.logs import request_id
 
 log = logging.getLogger("wrenfeed.access")
 
 # A proxy's id is kept, if it cannot harm a header or a log.
 _GIVEN_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_PLACEHOLDER = re.compile(r"<(?:[^>]*:)?(\w+)>")
 
 
 class AccessLog:
-    def __init__(self, app: WSGIApplication) -> None:
+    def __init__(self, app: WSGIApplication, meter: Meter) -> None:
         self._app = app
+        self._meter = meter
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         given = environ.get("HTTP_X_REQUEST_ID")
@@ -31,8 +36,10 @@ class AccessLog:
         began = time.perf_counter()
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
+            code, ms = int(status[:3]), 1000 * (time.perf_counter() - began)
+            self._count(environ, code, ms)
             if log.isEnabledFor(logging.INFO):
-                _write_line(environ, status, id_, time.perf_counter() - began)
+                _write_line(environ, code, id_, ms)
             headers += ("X-Request-Id", id_), ("X-Content-Type-Options", "nosniff")
             return start_response(status, headers, *rest)
 
@@ -42,8 +49,26 @@ class AccessLog:
         finally:
             request_id.reset(token)
 
+    def _count(self, environ: WSGIEnvironment, status: int, ms: float) -> None:
+        rule = environ["werkzeug.request"].url_rule
+        route, is_use = _route(environ["REQUEST_METHOD"].upper(), rule.rule) if rule else ("other", False)
+        self._meter.request(route, status, ms)
+        if is_use and (caller := environ.get(CALLER)) and caller.account:
+            self._meter.visitors.add(caller.account.id)
 
-def _write_line(environ: WSGIEnvironment, status: str, id_: str, seconds: float) -> None:
+
+@cache
+def _route(method: str, rule: str) -> tuple[str, bool]:
+    """Both have matched a route, so there are few of them."""
+    route = f"{method} {_PLACEHOLDER.sub(_in_braces, rule)}"
+    return route, not is_monitoring(route)
+
+
+def _in_braces(placeholder: re.Match[str]) -> str:
+    return f"{{{placeholder[1]}}}"
+
+
+def _write_line(environ: WSGIEnvironment, status: int, id_: str, ms: float) -> None:
     """The same line as core.logs would write, without the cost of a log record on every request."""
     line = {
         "time": to_iso(system_clock()),
@@ -53,8 +78,8 @@ def _write_line(environ: WSGIEnvironment, status: str, id_: str, seconds: float)
         "method": environ["REQUEST_METHOD"],
         # The query is left out: it can hold what people search for.
         "path": quote(environ["PATH_INFO"][:200], safe="/@", encoding="latin-1"),
-        "status": int(status[:3]),
-        "ms": round(1000 * seconds, 2),
+        "status": status,
+        "ms": round(ms, 2),
         "request_id": id_,
     }
     sys.stderr.write(msgspec.json.encode(line).decode() + "\n")

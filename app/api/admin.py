@@ -6,13 +6,14 @@ from flask import Response, request
 from flask.views import MethodView
 from marshmallow import Schema, fields, validate
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, audited, caller, wrenfeed
 from app.api.parameters import CursorQuery, Flag, Id, Text
 from app.api.responses import cursor_page, json_response, no_content
-from app.api.schemas import Answer, PageSchema, UserPageSchema, count_field, list_field
+from app.api.schemas import Answer, PageSchema, UserPageSchema, count_field, flag_field, list_field, time_field
 from core.paging import Bounds
 from core.policy import Policy
 from core.users import UserRef
+from core.work import JOBS
 
 blp = Blueprint("Admin", "These need the role or the scope `admin`.", "/v1/admin")
 
@@ -54,6 +55,21 @@ class ParkedEventPageSchema(PageSchema):
     items = list_field(ParkedEventSchema)
 
 
+class AuditEntrySchema(Answer):
+    id = Id(required=True)
+    created_at = time_field()
+    actor = Text("@daily_wren", "A user, or `key` and the name of a server key.", required=True)
+    actor_id = Id(required=True, allow_none=True)
+    action = Text("change_settings", required=True)
+    target = Text("@early_bird", required=True, allow_none=True)
+    details = fields.Dict(required=True, metadata={"example": {"after": {"timeline_length": 500}}})
+    confirmed = flag_field("False if a failure left it unknown whether the action was carried out.")
+
+
+class AuditPageSchema(PageSchema):
+    items = list_field(AuditEntrySchema)
+
+
 @blp.route("/settings")
 class Settings(MethodView):
     @blp.response(200, SettingsSchema)
@@ -68,7 +84,9 @@ class Settings(MethodView):
 
         Every process follows within a second. Null gives a setting its configured value again.
         """
-        return json_response(wrenfeed().policy.change(body).model_dump())
+        policy = wrenfeed().policy
+        with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body):
+            return json_response(policy.change(body).model_dump())
 
 
 @blp.route("/suspensions")
@@ -80,6 +98,13 @@ class Suspensions(MethodView):
         return cursor_page(wrenfeed().moderation.suspended(bounds, count), count)
 
 
+def _set_suspended(user: UserRef, suspended: bool) -> Response:
+    account = wrenfeed().directory.account(user)
+    with audited("suspend" if suspended else "lift_suspension", f"@{account.username}", user_id=str(account.id)):
+        wrenfeed().moderation.set_suspended(account.id, suspended)
+    return no_content()
+
+
 @blp.route("/suspensions/<user:user>")
 class Suspension(MethodView):
     @blp.response(204)
@@ -88,14 +113,12 @@ class Suspension(MethodView):
 
         It is hidden from everyone and cannot be used. Nothing is deleted.
         """
-        wrenfeed().moderation.set_suspended(user, True)
-        return no_content()
+        return _set_suspended(user, True)
 
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Lift a suspension"""
-        wrenfeed().moderation.set_suspended(user, False)
-        return no_content()
+        return _set_suspended(user, False)
 
 
 @blp.route("/tweets/<id:id>")
@@ -103,7 +126,8 @@ class Tweet(MethodView):
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """Remove anyone's tweet"""
-        wrenfeed().moderation.remove_tweet(id)
+        with audited("remove_tweet", id):
+            wrenfeed().moderation.remove_tweet(id)
         return no_content()
 
 
@@ -122,5 +146,31 @@ class Retry(MethodView):
     @blp.response(204)
     def post(self, id: int) -> Response:
         """Put a parked event back in the outbox"""
-        wrenfeed().operations.retry_event(id)
+        with audited("retry_event", id):
+            wrenfeed().operations.retry_event(id)
         return no_content()
+
+
+_JOB = {"in": "path", "name": "name", "schema": {"type": "string", "enum": list(JOBS)}}
+
+
+@blp.route("/jobs/<name>/runs", parameters=[_JOB])
+class JobRuns(MethodView):
+    @blp.response(202)
+    def post(self, name: str) -> Response:
+        """Run a job now
+
+        A worker starts it within 5 s, or when its present run has ended. `GET /v1/analytics/jobs` shows how it went.
+        """
+        with audited("run_job", name):
+            wrenfeed().operations.request_job(name)
+        return no_content(202)
+
+
+@blp.route("/audit")
+class Audit(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, AuditPageSchema)
+    def get(self, bounds: Bounds, count: int) -> Response:
+        """What admins did, latest first"""
+        return cursor_page(wrenfeed().audit.entries(bounds, count), count)

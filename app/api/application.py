@@ -5,6 +5,7 @@ from flask import Flask, request
 from app.api import (
     accounts,
     admin,
+    analytics,
     conversations,
     docs,
     export,
@@ -27,6 +28,7 @@ from app.api.cors import allow_origins
 from app.api.errors import register_errors
 from app.api.openapi import create_api
 from app.wiring import Wrenfeed
+from dashboards import pages
 
 # Room for the longest tweet even if JSON escapes all of it.
 MAX_BODY_BYTES = 128 * 1024
@@ -46,6 +48,7 @@ SUBJECTS = (
     notifications,
     media,
     export,
+    analytics,
     admin,
     service,
 )
@@ -60,11 +63,12 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
     for subject in SUBJECTS:
         api.register_blueprint(subject.blp)
     app.register_blueprint(docs.blp)
+    app.register_blueprint(pages.blp)
     register_errors(app)
     app.before_request(_admit)
     if origins := wrenfeed.settings.cors_origins:
         allow_origins(app, origins)
-    app.wsgi_app = AccessLog(app.wsgi_app)  # type: ignore[method-assign]
+    app.wsgi_app = AccessLog(app.wsgi_app, wrenfeed.meter)  # type: ignore[method-assign]
     return app
 
 

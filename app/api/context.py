@@ -1,6 +1,7 @@
 """What a view works with: the services, and who is calling."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
 import flask_smorest
@@ -18,7 +19,7 @@ from core.limits import EXPORTS, READS, UPLOADS, WRITES, Allowance
 
 View = TypeVar("View")
 
-_CALLER = "wrenfeed.caller"
+CALLER = "wrenfeed.caller"
 
 
 class _Decorator(Protocol):
@@ -50,7 +51,7 @@ def wrenfeed() -> Wrenfeed:
 
 
 def caller() -> Caller:
-    known: Caller = request.environ[_CALLER]
+    known: Caller = request.environ[CALLER]
     return known
 
 
@@ -64,8 +65,12 @@ def authenticate(*errands: Errand) -> Caller:
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
     allowance = _allowance(environ["REQUEST_METHOD"].upper(), request.path)
-    environ[_CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands, allowance)
+    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands, allowance)
     return known
+
+
+def audited(action: str, target: object = None, **details: Any) -> AbstractContextManager[None]:
+    return wrenfeed().audit.recording(caller(), action, target, **details)
 
 
 def address() -> str:
@@ -81,7 +86,7 @@ def _allowance(method: str, path: str) -> Allowance | None:
 
 
 def needs_token(method: str, path: str) -> bool:
-    return path.startswith("/v1/") and method != "OPTIONS" and (method, path) not in _OPEN
+    return (path.startswith("/v1/") or path == "/metrics") and method != "OPTIONS" and (method, path) not in _OPEN
 
 
 _OPEN = {("POST", "/v1/accounts"), ("POST", "/v1/tokens"), ("GET", "/v1/instance"), ("HEAD", "/v1/instance")}

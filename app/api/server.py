@@ -20,6 +20,7 @@ def load_app() -> Flask:
     settings = with_local_addresses(load_settings())
     configure_logging(settings.log_level)
     wrenfeed = Wrenfeed(settings)
+    wrenfeed.reporter.start("api")
     with suppress(Unavailable):
         wrenfeed.graph.warm_up()
     return create_app(wrenfeed)

@@ -4,7 +4,7 @@ from flask import Response
 from flask.views import MethodView
 from marshmallow import fields, validate
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, audited, caller, wrenfeed
 from app.api.parameters import CountQuery, CursorQuery, Text
 from app.api.responses import cursor_page, json_response, no_content, page_url
 from app.api.schemas import Answer, PageSchema, count_field, list_field, time_field
@@ -92,7 +92,8 @@ class HiddenTrend(MethodView):
         Its other forms, its hashtag and the phrases that contain it go too. Needs the role or the scope `admin`.
         """
         caller().require("admin")
-        wrenfeed().trends.hide(name)
+        with audited("hide_trend", name):
+            wrenfeed().trends.hide(name)
         return no_content()
 
     @blp.response(204)
@@ -102,5 +103,6 @@ class HiddenTrend(MethodView):
         Needs the role or the scope `admin`.
         """
         caller().require("admin")
-        wrenfeed().trends.show(name)
+        with audited("show_trend", name):
+            wrenfeed().trends.show(name)
         return no_content()

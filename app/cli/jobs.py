@@ -11,6 +11,7 @@ from app.local.console import now_and_then, say
 from app.startup import connected
 from core.clock import to_iso
 from core.errors import Invalid
+from core.work import JOBS
 from graph.instance import JobRun
 
 
@@ -48,7 +49,7 @@ def list_jobs() -> None:
         rows = []
         for name, job in build_worker(wrenfeed).batch.jobs.items():
             last = (to_iso(runs[name].started), _outcome(runs[name])) if name in runs else ("never", "")
-            rows.append((name, job.summary, str(timedelta(milliseconds=job.every)), *last))
+            rows.append((name, JOBS[name], str(timedelta(milliseconds=job.every)), *last))
     print_table(("Job", "Does", "Every", "Last run", "Outcome"), rows)
 
 

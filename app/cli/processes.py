@@ -37,6 +37,7 @@ def worker() -> None:
     configure_logging(current_settings().log_level)
     with connected() as wrenfeed:
         stop = _stop_on_signals()
+        wrenfeed.reporter.start("worker")
         tasks = build_worker(wrenfeed)
         tasks.batch.move_heavy_jobs(partial(run_apart, stop))
         tasks.run(stop)
@@ -52,7 +53,9 @@ def stream() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with connected() as wrenfeed:
-        asyncio.run(Gateway(wrenfeed).run(_stop_on_signals()))
+        gateway = Gateway(wrenfeed)
+        wrenfeed.reporter.start("stream", lambda: gateway.open_streams)
+        asyncio.run(gateway.run(_stop_on_signals()))
 
 
 def _stop_on_signals() -> threading.Event:

@@ -81,10 +81,11 @@ def _wait_until_ready(url: str, child: Process, supervisor: Supervisor) -> None:
 def _announce(url: str, home: Home, demo_text: str | None) -> None:
     click.echo(
         "\nWrenfeed is running. Ctrl-C stops it.\n\n"
-        f"  API   {url}\n"
-        f"  Docs  {url}/docs\n"
-        f"  Data  {home.path}\n"
-        f"  Logs  {home.logs}\n"
+        f"  API         {url}\n"
+        f"  Docs        {url}/docs\n"
+        f"  Dashboards  {url}/dashboard\n"
+        f"  Data        {home.path}\n"
+        f"  Logs        {home.logs}\n"
     )
     if demo_text:
         click.echo(demo_text)

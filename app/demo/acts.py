@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from app.demo.community import Community, Post
 from app.demo.phrases import CIRCLES
-from core.clock import MINUTE
+from core.clock import HOUR, MINUTE
 
 # The share of posts that get a reaction. The newest get more, since those are what a first look shows.
 _NEWEST, _CHANCE_IF_NEWEST, _CHANCE = 60, 0.5, 0.08
@@ -53,6 +53,9 @@ _NEWS = (
         "The power cut reaches as far as the station.",
     ),
 )
+# Older stories, by the hours since they broke, so that the trends have a past.
+_EARLIER_NEWS = {5: "#DoubleRainbow", 11: "#FirstFrost", 19: "#MeteorShower"}
+_OUTCRIES = ("{}!", "Look outside: {}", "Did anyone else catch the {}?", "Well, {}.", "{} here too.", "Missed the {}.")
 
 Kind = Literal["reply", "quote", "retweet", "confide", "picture", "remark"]
 
@@ -86,7 +89,17 @@ def generate_acts(community: Community, now_ms: int, seed: int = 7) -> list[Act]
     for circle, remarks in zip(CIRCLES, _NEWS, strict=False):
         for text, actor in zip(remarks, random.sample(circle.handles, len(remarks)), strict=True):
             acts.append(Act(now_ms - random.randrange(2 * MINUTE, 25 * MINUTE), "remark", actor, text))
+    for hours, tag in _EARLIER_NEWS.items():
+        for person in random.sample(community.people, 10 + hours):
+            at = now_ms - hours * HOUR + round(random.triangular(0, 100, 30) * MINUTE)
+            acts.append(Act(at, "remark", person.username, random.choice(_OUTCRIES).format(tag)))
     return sorted(acts)
+
+
+def trend_times(now_ms: int) -> list[int]:
+    """When the demo's trends are worked out: every half hour around each story. Oldest first."""
+    around = [now_ms - hours * HOUR + step * 30 * MINUTE for hours in _EARLIER_NEWS for step in range(1, 6)]
+    return sorted([*around, now_ms - 20 * MINUTE, now_ms - 10 * MINUTE])
 
 
 def _reactions(random: Random, post: Post, fans: list[str], now_ms: int) -> Iterator[Act]:

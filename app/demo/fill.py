@@ -3,16 +3,20 @@
 from contextlib import suppress
 
 from app.background import build_worker
-from app.demo.community import generate
+from app.demo.acts import trend_times
+from app.demo.community import Community, generate
+from app.demo.history import History, browse, take_suggestions
 from app.demo.staging import Staging
 from app.local.console import say
 from app.wiring import Wrenfeed
 from core.errors import Conflict
 
+ADMIN = "demo_admin"
+
 
 def fill_demo(wrenfeed: Wrenfeed) -> str:
-    """Returns what to tell the operator. No account gets a password; a fresh token is the way in."""
-    instance = wrenfeed.graph.instance
+    """Returns what to tell the operator. No account gets a password; fresh tokens are the way in."""
+    instance, settings = wrenfeed.graph.instance, wrenfeed.settings
     began = instance.get("demo_began")
     if began is None:
         if instance.has_users():
@@ -23,16 +27,38 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
     community = generate(began)
     if not instance.get("demo_filled"):
         say("Filling in the demo community")
-        Staging(wrenfeed.settings, community, began).play()
+        _fill(wrenfeed, community, began)
         instance.put(demo_filled=True)
-        # A worker that is at it already will do as well.
-        with suppress(Conflict):
-            build_worker(wrenfeed).batch.run("trends")
-    host_id = wrenfeed.directory.id_of(community.host)
-    if wrenfeed.graph.users.accounts([host_id])[host_id].status != "active":
-        return f"The demo account @{community.host} is suspended or deleted, so there is no token to show."
+    ids = [wrenfeed.directory.id_of(community.host), instance.get("demo_admin_id")]
+    for account in wrenfeed.graph.users.accounts(ids).values():
+        if account.status != "active":
+            return f"The demo account @{account.username} is suspended or deleted, so there is no token to show."
+    host_token, admin_token = map(wrenfeed.access.issue_token, ids)
+    browse(settings, wrenfeed.clock, host_token)
     return (
-        f"The demo is ready. This shows the home timeline of @{community.host}:\n\n"
-        f"  curl -H 'Authorization: Bearer {wrenfeed.access.issue_token(host_id)}' "
-        f"{wrenfeed.settings.local_url}/v1/timelines/home\n"
+        f"The demo is ready. This opens the dashboards as @{ADMIN}:\n\n"
+        f"  {settings.local_url}/dashboard#token={admin_token}\n\n"
+        f"And this shows the home timeline of @{community.host}:\n\n"
+        f"  curl -H 'Authorization: Bearer {host_token}' {settings.local_url}/v1/timelines/home\n"
     )
+
+
+def _fill(wrenfeed: Wrenfeed, community: Community, began: int) -> None:
+    Staging(wrenfeed.settings, community, began).play()
+    History(wrenfeed.settings, community, began).play()
+    # By id, so that nobody who takes the name between two attempts becomes an admin.
+    if wrenfeed.graph.instance.get("demo_admin_id") is None:
+        wrenfeed.graph.instance.put(demo_admin_id=wrenfeed.accounts.create(ADMIN, None).id)
+    wrenfeed.accounts.set_role(wrenfeed.graph.instance.get("demo_admin_id"), "admin", True)
+
+    batch = build_worker(wrenfeed).batch
+    # A worker that is at it already will do as well.
+    with suppress(Conflict):
+        for at in trend_times(began):
+            batch.run("trends", at)
+        for name in ("trends", "communities", "suggestions"):
+            batch.run(name)
+        take_suggestions(wrenfeed, community)
+        # An earlier run on the empty instance must not make it skip the past that has just been filled in.
+        wrenfeed.graph.instance.put(rolled_up_at=None)
+        batch.run("rollup")

@@ -7,7 +7,7 @@ from random import Random
 from app.demo.acts import Act, generate_acts
 from app.demo.community import Community
 from app.importing.load import Loader
-from app.importing.rows import FavoriteRow, FollowRow, TweetRow, UserRow
+from app.importing.rows import FollowRow, TweetRow, UserRow
 from app.local.console import say
 from app.services.posting import Draft
 from app.wiring import Wrenfeed
@@ -40,7 +40,6 @@ class Staging:
                 self._now = act.at
                 self._act(act)
             self._now = self._began
-            self._loader.load((FavoriteRow(0, *pair) for pair in self._community.favorites), self._loader.favorites)
             self._recluse()
 
     def _people(self) -> None:

@@ -7,6 +7,7 @@ from cache.store import Cache
 from core.clock import MINUTE, Clock
 from core.errors import CacheUnavailable
 from core.ids import time_of
+from core.load import Meter
 from core.ties import Ties
 from core.users import NOBODY
 from core.visibility import Facts, Wanted
@@ -14,10 +15,11 @@ from graph.store import Graph
 
 
 class Hydrator:
-    def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
+    def __init__(self, graph: Graph, cache: Cache, clock: Clock, meter: Meter) -> None:
         self._graph = graph
         self._cache = cache
         self._clock = clock
+        self._meter = meter
 
     def load(self, facts: Facts, tweet_ids: Iterable[int] = (), user_ids: Iterable[int] = ()) -> Facts:
         """Add these tweets and users, and whatever they refer to. Naming the tweets' authors saves a round trip."""
@@ -67,6 +69,8 @@ class Hydrator:
             )
         except CacheUnavailable:
             tweets, accounts, ties = {}, {}, None
+        hits = len(tweets) + len(accounts)
+        self._meter.lookups("object", hits, len(tweet_ids) + len(user_ids) - hits)
         if len(tweets) < len(tweet_ids):
             missing = [id_ for id_ in tweet_ids if id_ not in tweets]
             tweets |= cache.tweets.fill(missing, graph.tweets.by_id, self._stays_gone)

@@ -11,6 +11,7 @@ from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at
 from core.live import News
+from core.load import Meter
 from core.paging import Bounds, Entry, Window, window_of
 from graph.store import Graph
 
@@ -30,10 +31,11 @@ class ReadAhead:
 
 
 class Sources:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy) -> None:
+    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, meter: Meter) -> None:
         self._graph = graph
         self._cache = cache
         self._policy = policy
+        self._meter = meter
 
     def read_ahead(self, bounds: Bounds, limit: int) -> ReadAhead:
         return ReadAhead(self._cache.homes, bounds, limit, self._policy.get().idle_seconds)
@@ -41,10 +43,13 @@ class Sources:
     def home(self, user_id: int, ahead: ReadAhead | None, bounds: Bounds, limit: int) -> Window[Entry]:
         with suppress(CacheUnavailable):
             early = ahead.slices.pop((user_id, bounds, limit), None) if ahead else None
-            if own := early or self._home_slice(user_id, bounds, limit):
+            found = early or self._cache.homes.read([user_id], bounds, limit, self._policy.get().idle_seconds)[0]
+            if own := found or self._build_home(user_id, bounds, limit):
                 merged = self._author_slices(own.merged, bounds, limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
+                    self._meter.lookups("timeline", found is not None, found is None)
                     return window
+        self._meter.lookups("timeline", 0, 1)
         return window_of(self._graph.timelines.home(user_id, bounds, limit), limit)
 
     def author(self, user_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
@@ -53,11 +58,8 @@ class Sources:
                 return window
         return window_of(self._graph.timelines.authors([user_id], bounds, limit)[user_id], limit)
 
-    def _home_slice(self, user_id: int, bounds: Bounds, limit: int) -> Slice | None:
+    def _build_home(self, user_id: int, bounds: Bounds, limit: int) -> Slice | None:
         homes, policy = self._cache.homes, self._policy.get()
-        (found,) = homes.read([user_id], bounds, limit, policy.idle_seconds)
-        if found:
-            return found
         for lease in homes.lease([user_id]).values():
             entries, merged = self._graph.timelines.home_to_cache(user_id, policy.timeline_length + 1)
             self._cache.send([homes.fill(user_id, lease, entries, merged, policy)])

@@ -31,6 +31,12 @@ class Caller(NamedTuple):
     token: str | None
     # The digest of the server key.
     key: str | None = None
+    key_name: str = ""
+
+    @property
+    def name(self) -> str:
+        """Whose rights these are: a key keeps its own even while it acts as a user."""
+        return f"key {self.key_name}" if self.key else f"@{self.user.username}"
 
     @property
     def viewer_id(self) -> int:
@@ -166,7 +172,7 @@ class Access:
         key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]
         if key is None:
             raise _invalid_token()
-        caller = Caller(None, key.scopes, None, digest)
+        caller = Caller(None, key.scopes, None, digest, key.name)
         if act_as is None:
             return caller
         caller.require("users")

@@ -1,12 +1,13 @@
 """Shows the stored communities and the most influential accounts, as far as a viewer may see them now."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from app.feed.hydration import Hydrator
 from app.feed.views import AuthorView, UserView, Views
-from core.suggestions import Community
+from core.suggestions import Community, Influence
 from core.users import NOBODY
 from core.visibility import Facts, is_public, visible_account
 from graph.store import Graph
@@ -27,7 +28,7 @@ class CommunityView(Struct):
     y: float
 
 
-class InfluenceView(Struct):
+class InfluenceView(NamedTuple):
     user: UserView
     influence: float
     community_id: str | None
@@ -42,12 +43,12 @@ class Communities:
     def largest(self) -> list[CommunityView]:
         return self.shown(Facts(NOBODY), self._graph.communities.latest())
 
-    def most_influential(self, count: int) -> list[InfluenceView]:
-        rows = self._graph.communities.most_influential(count)
+    def influential(self, rows: Sequence[Influence]) -> list[InfluenceView]:
         profiles = self._graph.users.profiles([row.user_id for row in rows])
         return [
             InfluenceView(self._views.user(profiles[id_]), round(influence, 3), str(community) if community else None)
             for id_, influence, community in rows
+            if profiles[id_].status == "active"
         ]
 
     def shown(self, facts: Facts, communities: Sequence[Community]) -> list[CommunityView]:

@@ -4,6 +4,7 @@ from cache.store import Cache
 from core.errors import NotFound
 from core.events import ParkedEvent
 from core.paging import Bounds, Page
+from core.work import JOBS
 from graph.store import Graph
 from search.client import SearchServer
 
@@ -20,6 +21,11 @@ class Operations:
     def parked_events(self, bounds: Bounds, count: int) -> Page[ParkedEvent]:
         events = self._graph.outbox.parked(bounds, count + 1)
         return Page(events[:count], bounds.past(events[count - 1].id) if len(events) > count else None)
+
+    def request_job(self, name: str) -> None:
+        if name not in JOBS:
+            raise NotFound("job_not_found", f"There is no such job. There are: {', '.join(JOBS)}.")
+        self._graph.instance.request_job(name)
 
     def retry_event(self, event_id: int) -> None:
         if not self._graph.outbox.retry(event_id):

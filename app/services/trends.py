@@ -71,8 +71,8 @@ class Trends:
         ]
         return CurrentTrends(items, to_iso(run.as_of))
 
-    def history(self, start: int, end: int) -> list[TrendRun]:
-        return self._gated(self._graph.trends.history(start, end))
+    def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
+        return self._gated(self._graph.trends.history(start, end, step))
 
     def hide(self, name: str) -> None:
         name, hidden = _checked(name), {name for _, name in self._graph.trends.hidden()}

@@ -9,7 +9,7 @@ from tests.support.site import at_once
 
 
 def runner(site, run):
-    return BatchRunner(site.graph, lambda: site.now, [BatchJob("count", "Counts", HOUR, run)])
+    return BatchRunner(site.graph, lambda: site.now, [BatchJob("count", HOUR, run)])
 
 
 def test_many_workers_run_a_due_job_once(site):

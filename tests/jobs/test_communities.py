@@ -42,13 +42,14 @@ def test_communities_have_names_places_and_the_follows_between_them(site, clubs)
     assert (boats.name, boats.size) == ("#boats, #news, @boat0", 4)
     assert (owls.follows, boats.follows) == ({owls.id: 8, boats.id: 1}, {boats.id: 6})
     assert (owls.x, owls.y) != (boats.x, boats.y)
-    [top] = site.wrenfeed.communities.most_influential(1)
+    [top] = site.wrenfeed.communities.influential(site.graph.communities.most_influential(1))
     assert (top.user.username, top.community_id) == ("boat0", boats.id)
 
 
 def test_a_name_and_the_influential_lose_whoever_has_left(site, clubs):
     site.key("admin").put("/v1/admin/suspensions/@boat0")
-    assert "boat0" not in str([site.wrenfeed.communities.largest(), site.wrenfeed.communities.most_influential(20)])
+    influential = site.wrenfeed.communities.influential(site.graph.communities.most_influential(20))
+    assert "boat0" not in str([site.wrenfeed.communities.largest(), influential])
     for member in clubs["owl"]:
         member.patch("/v1/me", {"protected": True})
     assert site.wrenfeed.communities.largest()[0].hashtags == []

@@ -18,7 +18,7 @@ def check(app, method, response):
     path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule)
     if method.lower() in _document["paths"].get(path, {}):
         validator = _validator(path, method.lower(), response.status_code)
-        if validator:
+        if validator and response.mimetype != "text/csv":
             validator.validate(response.json)
         else:
             assert not response.is_json

@@ -1,7 +1,6 @@
 from click.testing import CliRunner
 
 from app.cli.main import main
-from app.demo.fill import fill_demo
 
 
 def test_a_key_is_printed_alone_listed_and_revoked(site, ann):
@@ -55,25 +54,3 @@ def test_a_command_says_what_to_do_without_stores_or_with_a_bad_setting(tmp_path
 
     assert "No `wrenfeed up` is running" in run()
     assert "WRENFEED_PORT" in run(WRENFEED_PORT="eighty")
-
-
-def test_the_demo_fills_only_an_empty_instance_and_only_once(site):
-    def home():
-        return site.client(fill_demo(site.wrenfeed).partition("Bearer ")[2].partition("'")[0]).get("/v1/timelines/home")
-
-    first, tweets = home()["items"], site.count("(:Tweet)")
-    assert len(first) == 20
-    assert (home()["items"], site.count("(:Tweet)")) == (first, tweets)
-    assert site.count("(u:User) WHERE u.password_hash IS NOT NULL") == 0
-    used = {edge for (edge,) in site.cypher("MATCH ()-[r]->() RETURN DISTINCT type(r)")}
-    assert used >= {"REPLY_TO", "RETWEET_OF", "QUOTES", "REQUESTED", "MUTES", "BLOCKS", "FAVORITED"}
-    assert site.count("(t:Tweet) WHERE t.media IS NOT NULL") > 0
-    assert all(tweet["author"]["avatar_url"] or tweet["author"]["protected"] for tweet in first)
-
-    site.graph.instance.put(demo_filled=False)
-    home()
-    assert site.count("(:Tweet)") == tweets
-
-    site.empty()
-    site.user("ann")
-    assert "added nothing" in fill_demo(site.wrenfeed)

@@ -1,0 +1,52 @@
+"""What the `rollup` job stores for each UTC day. It is stored as JSON, so fields may only be added."""
+
+from msgspec import Struct
+
+from core.clock import DAY
+from core.suggestions import Community, Influence
+
+WEEK = 7 * DAY
+# How many tweets and accounts each day remembers.
+TOP = 100
+
+
+def day_of(ms: int) -> int:
+    return ms // DAY * DAY
+
+
+def week_of(ms: int) -> int:
+    """Its Monday. 1970 began on a Thursday."""
+    return (ms + 3 * DAY) // WEEK * WEEK - 3 * DAY
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    sign_ups: int = 0
+    # Retweets and replies are among the tweets too.
+    tweets: int = 0
+    retweets: int = 0
+    replies: int = 0
+    favorites: int = 0
+    follows: int = 0
+    daily_active: int = 0
+    # In the seven days that end with this one.
+    weekly_active: int = 0
+    # Those active since Monday, by the week in which they signed up.
+    cohorts: dict[int, int] = {}
+
+
+class Leaders(Struct, frozen=True):
+    """Of the day's public tweets."""
+
+    # Id and engagement.
+    tweets: list[tuple[int, int]] = []
+    # Id, tweets and their engagement.
+    accounts: list[tuple[int, int, int]] = []
+
+
+class GraphShape(Struct, frozen=True):
+    """The social graph as the day left it."""
+
+    # Accounts with 0 followers, with 1, with 2 or 3, with 4 to 7 and so on.
+    followers: list[int] = []
+    communities: list[Community] = []
+    influential: list[Influence] = []

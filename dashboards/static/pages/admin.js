@@ -1,0 +1,108 @@
+import {send} from "../api.js";
+import {account, element, muted, table, time, verdict} from "../elements.js";
+import {jobColumns} from "./health.js";
+
+const GROUPS = {"Trend floors": /^trend_/, "Rate limits": /_per_/, "Timelines and accounts": /./};
+const LATEST = "count=100";
+
+// Runs an action, and says beside its control how that went.
+async function act(status, method, path, body) {
+  try {
+    await send(method, `/v1/admin/${path}`, body);
+    status.replaceChildren(verdict(true, "Done."));
+    dispatchEvent(new Event("changed"));
+    return true;
+  } catch (error) {
+    status.replaceChildren(verdict(false, error.message));
+    return false;
+  }
+}
+
+function action(label, method, path) {
+  const status = element("span");
+  return element("span", {}, element("button", {className: "small", onclick: () => act(status, method, path)}, label), " ", status);
+}
+
+function adder(label, placeholder, path) {
+  const input = element("input", {placeholder, ariaLabel: placeholder, required: true}), status = element("span", {role: "status"});
+  const onsubmit = async event => {
+    event.preventDefault();
+    if (await act(status, "PUT", path(input.value.trim()))) input.value = "";
+  };
+  return element("form", {className: "row", onsubmit}, input, element("button", {}, label), status);
+}
+
+function control(name, value, schema) {
+  if (schema.enum) return element("select", {name}, schema.enum.map(option => element("option", {selected: option === value}, option)));
+  if (schema.type === "boolean") return element("input", {name, type: "checkbox", checked: value});
+  return element("input", {name, type: "number", value, min: schema.minimum, max: schema.maximum, required: true});
+}
+
+const valueOf = input => (input.type === "checkbox" ? input.checked : input.type === "number" ? input.valueAsNumber : input.value);
+
+function settings(values, document) {
+  const schemas = document.components.schemas.Settings.properties, status = element("span", {role: "status"});
+  const field = name => element("label", {}, name.replaceAll("_", " "), control(name, values[name], schemas[name]), element("small", {}, schemas[name].description));
+  const groups = Map.groupBy(Object.keys(values), name => Object.keys(GROUPS).find(group => GROUPS[group].test(name)));
+  const onsubmit = async event => {
+    event.preventDefault();
+    // Only what was changed here is sent, so that another admin's change stands.
+    const typed = Object.keys(values).map(name => [name, valueOf(event.target.elements[name])]);
+    const changes = Object.fromEntries(typed.filter(([name, value]) => value !== values[name]));
+    if (!Object.keys(changes).length) status.replaceChildren(muted("Nothing has changed."));
+    else if (await act(status, "PATCH", "settings", changes)) Object.assign(values, changes);
+  };
+  return element("form", {onsubmit},
+    [...groups].map(([group, names]) => element("fieldset", {}, element("legend", {}, group), names.map(field))),
+    element("div", {className: "row"}, element("button", {className: "primary"}, "Save"), status),
+  );
+}
+
+function described({details, target, confirmed}) {
+  const changes = Object.entries(details.after ?? {}).map(([name, value]) => `${name}: ${details.before[name]} → ${value ?? "default"}`);
+  return element("span", {}, target ?? changes.join(", "), confirmed ? null : verdict(false, " (not confirmed)"));
+}
+
+export default {
+  label: "Admin",
+  title: "Admin",
+  seconds: 5,
+  cards: [
+    {title: "Settings", about: "Every process follows within a second", span: 12, paths: ["/v1/admin/settings", "/openapi.json"], draw: settings, once: true},
+    {
+      title: "Jobs", span: 7, paths: ["/v1/analytics/jobs"],
+      draw: rows => table(rows, ...jobColumns.toSpliced(1, 0, ["", row => action("Run now", "POST", `jobs/${row.job}/runs`)])),
+    },
+    {
+      title: "Parked events", span: 5, paths: [`/v1/admin/parked-events?${LATEST}`], empty: "No event is parked.",
+      draw: rows => table(rows,
+        ["Consumer", row => row.consumer],
+        ["Error", row => `${row.kind}: ${row.error}`, "prose"],
+        ["", row => action("Retry", "POST", `parked-events/${row.id}/retry`), "number"],
+      ),
+    },
+    {
+      title: "Hidden trends", span: 6, paths: [`/v1/admin/hidden-trends?${LATEST}`], empty: "No trend is hidden.",
+      form: () => adder("Hide", "#hashtag or word", name => `hidden-trends/${encodeURIComponent(name)}`),
+      draw: rows => table(rows,
+        ["Name", row => row.name, "prose"],
+        ["Since", row => muted(time(row.hidden_at))],
+        ["", row => action("Show again", "DELETE", `hidden-trends/${encodeURIComponent(row.name)}`), "number"],
+      ),
+    },
+    {
+      title: "Suspended accounts", span: 6, paths: [`/v1/admin/suspensions?${LATEST}`], empty: "No account is suspended.",
+      form: () => adder("Suspend", "@username", name => `suspensions/@${encodeURIComponent(name.replace(/^@/, ""))}`),
+      draw: rows => table(rows, ["Account", account, "prose"], ["", row => action("Lift", "DELETE", `suspensions/${row.id}`), "number"]),
+    },
+    {
+      title: "Audit trail", about: "The latest 100", span: 12, paths: [`/v1/admin/audit?${LATEST}`], empty: "No admin has done anything yet.",
+      draw: rows => table(rows,
+        ["When", row => muted(time(row.created_at))],
+        ["Who", row => row.actor],
+        ["Did", row => row.action.replaceAll("_", " ")],
+        ["What", described, "prose"],
+      ),
+    },
+  ],
+};

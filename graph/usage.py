@@ -1,0 +1,129 @@
+"""Counts one day's usage along the id indexes, and stores the result for the dashboards."""
+
+from array import array
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+import msgspec
+
+from core.clock import DAY
+from core.ids import first_id_at, time_of
+from core.popularity import SHARE_WEIGHT
+from core.usage import TOP, GraphShape, Leaders, Usage, day_of
+from graph.database import Database, Query, Transaction
+
+Part = TypeVar("Part", Usage, Leaders, GraphShape)
+
+_PROPERTIES = {Usage: "usage", Leaders: "leaders", GraphShape: "shape"}
+
+_COUNT = Query(
+    "usage.count",
+    """
+    MATCH (t:Tweet) USING INDEX t:Tweet(id) WHERE t.id >= $first AND t.id < $end
+    WITH count(*) AS tweets, count(t.retweet_of_id) AS retweets, count(t.reply_to_id) AS replies,
+         collect(DISTINCT t.author_id) AS authors
+    RETURN authors, {
+      tweets: tweets, retweets: retweets, replies: replies,
+      sign_ups: COUNT { MATCH (u:User) WHERE u.id >= $first AND u.id < $end },
+      favorites: COUNT { MATCH ()-[r:FAVORITED]->() USING INDEX r:FAVORITED(id) WHERE r.id >= $first AND r.id < $end },
+      follows: COUNT { MATCH ()-[r:FOLLOWS]->() USING INDEX r:FOLLOWS(id) WHERE r.id >= $first AND r.id < $end }
+    }
+    """,
+)
+
+_PUBLIC_TWEETS = """
+      MATCH (t:Tweet) USING INDEX t:Tweet(id) WHERE t.id >= $first AND t.id < $end
+        AND t.audience IS NULL AND t.hidden_from IS NULL AND t.retweet_of_id IS NULL
+      WITH t, coalesce(t.favorites_count, 0) + $weight * (coalesce(t.retweets_count, 0) + coalesce(t.replies_count, 0))
+        AS engagement
+"""
+
+_LEADERS = Query(
+    "usage.leaders",
+    f"""
+    RETURN {{
+      tweets: COLLECT {{
+        {_PUBLIC_TWEETS} WHERE engagement > 0
+        RETURN [t.id, engagement] ORDER BY engagement DESC LIMIT $top
+      }},
+      accounts: COLLECT {{
+        {_PUBLIC_TWEETS} WITH t.author_id AS id, count(*) AS tweets, sum(engagement) AS total
+        RETURN [id, tweets, total] ORDER BY total DESC, tweets DESC LIMIT $top
+      }}
+    }}
+    """,
+)
+
+_FOLLOWERS = Query("usage.followers", "MATCH (u:User) WHERE u.status IS NULL RETURN u.followers_count, count(*)")
+
+_OUTDATE = Query("usage.outdate", "UNWIND $days AS day MERGE (d:UsageDay {day: day}) SET d.outdated = $id")
+
+_OUTDATED = Query("usage.outdated", "MATCH (d:UsageDay) WHERE d.outdated > 0 RETURN collect([d.day, d.outdated])")
+
+# An import that came while the day was being counted has left another mark, which stays.
+_SETTLE = Query(
+    "usage.settle",
+    """
+    UNWIND $marks AS mark MATCH (d:UsageDay {day: mark[0]}) SET d._lock = true REMOVE d._lock
+    WITH d, mark WHERE d.outdated = mark[1] REMOVE d.outdated
+    """,
+)
+
+_FIRST_USER = Query("usage.first_user", "MATCH (u:User) WHERE u.id > 0 RETURN u.id ORDER BY u.id LIMIT 1")
+
+_STORE = Query("usage.store", "MERGE (d:UsageDay {day: $day}) SET d += $values")
+
+_ACTIVE = Query("usage.active", "MATCH (d:UsageDay {day: $day}) WHERE d.active IS NOT NULL RETURN d.active")
+
+_READ = Query(
+    "usage.read",
+    """
+    MATCH (d:UsageDay) WHERE d.day >= $start AND d.day < $end AND d[$part] IS NOT NULL
+    WITH d ORDER BY d.day DESC LIMIT $limit RETURN collect(d.day), collect(d[$part])
+    """,
+)
+
+
+def outdate_days(tx: Transaction, tweet_ids: Iterable[int]) -> None:
+    """For a transaction that changes the past. The days are locked in order, so imports do not deadlock."""
+    tx.run(_OUTDATE, days=sorted({day_of(time_of(id_)) for id_ in tweet_ids}), id=tx.new_id())
+
+
+class UsageDays:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def count(self, day: int) -> tuple[list[int], Usage, Leaders]:
+        """The day's authors, its counts apart from those of active users, and its leaders."""
+        ids = {"first": first_id_at(day), "end": first_id_at(day + DAY)}
+        authors, counts = self._db.run(_COUNT, **ids)[0]
+        leaders = self._db.run(_LEADERS, **ids, weight=SHARE_WEIGHT, top=TOP)[0][0] if authors else {}
+        return authors, Usage(**counts), msgspec.convert(leaders, Leaders)
+
+    def accounts_by_followers(self) -> dict[int, int]:
+        return {row[0]: row[1] for row in self._db.run(_FOLLOWERS)}
+
+    def first_sign_up(self) -> int | None:
+        return next((time_of(row[0]) for row in self._db.run(_FIRST_USER)), None)
+
+    def outdated(self) -> dict[int, int]:
+        """Days that an import has changed, each with the mark that `settle` takes."""
+        return dict(self._db.run(_OUTDATED)[0][0])
+
+    def settle(self, marks: dict[int, int]) -> None:
+        self._db.run(_SETTLE, marks=sorted(marks.items()))
+
+    def active(self, day: int) -> set[int]:
+        return {id_ for row in self._db.run(_ACTIVE, day=day) for id_ in array("q", row[0])}
+
+    def store_active(self, day: int, user_ids: Collection[int]) -> None:
+        self._db.run(_STORE, day=day, values={"active": array("q", user_ids).tobytes()})
+
+    def store(self, day: int, *parts: Usage | Leaders | GraphShape) -> None:
+        values = {_PROPERTIES[type(part)]: msgspec.json.encode(part).decode() for part in parts}
+        self._db.run(_STORE, day=day, values=values)
+
+    def read(self, part: type[Part], start: int, end: int, limit: int = 2**31) -> dict[int, Part]:
+        """By day, for the latest `limit` of those that overlap the time from `start` until just before `end`."""
+        rows = self._db.columns(_READ, part=_PROPERTIES[part], start=day_of(start), end=end, limit=limit)
+        return {day: msgspec.json.decode(stored, type=part) for day, stored in reversed(rows)}
