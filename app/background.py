@@ -18,6 +18,7 @@ from jobs.rollup import roll_up
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep
 from jobs.trends import FindTrends
+from jobs.verify import Verifier
 from push.sender import Sender
 
 
@@ -25,6 +26,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     """`progress` hears how far a long job has come."""
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
     indexer = Indexer(graph, wrenfeed.search)
+    verifier = Verifier(graph, cache, wrenfeed.search)
     trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
     suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
@@ -33,7 +35,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
-        Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, batch=20),
+        Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
         Consumer("search", indexer.follow, every=250),
         # Apart, so that new tweets are found at once while an import is being indexed.
         Consumer("bulk_search", indexer.follow, every=SECOND, lease=2 * MINUTE, batch=2),
@@ -51,6 +53,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         BatchJob("prune", HOUR, lambda at: prune(graph, at)),
         BatchJob("trends", 5 * MINUTE, trends, heavy=True),
         BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at), heavy=True),
+        BatchJob("verify", 10 * MINUTE, verifier.sample, needed=lambda: not indexer.is_outdated()),
         suggestions.batch_job(),
         communities.batch_job(),
         BatchJob(

@@ -54,7 +54,7 @@ class Wrenfeed:
         self.settings = settings
         self.clock = clock
         self.graph = graph = Graph(settings, IdSource(clock))
-        self.cache = cache = Cache(settings.valkey_url)
+        self.cache = cache = Cache(settings.valkey_url, settings.tls_ca_file)
         self.search = search = SearchStore(settings)
         self.files = files = MediaStore(settings)
 

@@ -11,7 +11,7 @@ from app.local.console import say
 from benchmarks.instance import Figure, Instance
 from benchmarks.served import EMPTY_PATH
 from benchmarks.wrk import drive
-from cache.valkey import Call, as_is
+from cache.links import Call, as_is
 from graph.database import Query
 
 HOME = "/v1/timelines/home"

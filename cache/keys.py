@@ -1,4 +1,7 @@
-"""Key names. The part in braces is a cluster hash tag, so keys of one bucket can meet in one script."""
+"""Key names. The part in braces is a cluster hash tag, so keys of one bucket can meet in one script.
+
+Every key needs one, or its namespace would decide its slot.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,6 +14,11 @@ KEYS_PER_CALL = 500
 
 def key_for(kind: bytes, id_: int) -> bytes:
     return b"%b{%d}%d" % (kind, id_ % BUCKETS, id_)
+
+
+def named_key(kind: bytes, name: str) -> bytes:
+    """The tag is never empty, whatever `name` holds."""
+    return b"{%b:%b}" % (kind, name.encode())
 
 
 def token_key(token: tuple[int, str]) -> bytes:

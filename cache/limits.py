@@ -3,7 +3,7 @@
 from hashlib import blake2b
 
 from cache.keys import key_for, token_key
-from cache.valkey import Call, Script
+from cache.links import Call, Script
 from core.clock import SECOND
 from core.limits import Allowance
 

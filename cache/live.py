@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from cache.valkey import Call, Valkey, as_is
+from cache.keys import named_key
+from cache.links import Call, as_is
+from cache.valkey import Valkey
 from core.live import News
 from core.users import Credential
 
@@ -16,17 +18,12 @@ _decode = msgspec.msgpack.Decoder(News).decode
 class Channel:
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
-        # Unlike keys, channels are common to all of a server's databases.
-        self._name = b"live.%d" % valkey.database
-
-    def call(self, news: News) -> Call[object]:
-        return Call((b"SPUBLISH",), [self._name], [msgspec.msgpack.encode(news)], as_is)
 
     def publish(self, news: News) -> None:
-        self._valkey.one(self.call(news))
+        self._valkey.publish(msgspec.msgpack.encode(news))
 
     def listen(self) -> Iterator[list[News]]:
-        return ([_decode(message) for message in messages] for messages in self._valkey.listen(self._name))
+        return ([_decode(message) for message in messages] for messages in self._valkey.listen())
 
 
 class Tickets:
@@ -35,8 +32,8 @@ class Tickets:
 
     def put(self, digest: str, credential: Credential) -> None:
         arguments = (msgspec.msgpack.encode(credential), b"EX", TICKET_SECONDS)
-        self._valkey.one(Call((b"SET",), [b"ticket:" + digest.encode()], arguments, as_is))
+        self._valkey.one(Call((b"SET",), [named_key(b"ticket", digest)], arguments, as_is))
 
     def take(self, digest: str) -> Credential | None:
-        value = self._valkey.one(Call((b"GETDEL",), [b"ticket:" + digest.encode()], (), as_is))
+        value = self._valkey.one(Call((b"GETDEL",), [named_key(b"ticket", digest)], (), as_is))
         return msgspec.msgpack.decode(value, type=Credential) if value else None

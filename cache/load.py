@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from cache.valkey import Argument, Call, Script, Valkey, as_is
+from cache.links import Argument, Call, Script, as_is
+from cache.valkey import Valkey
 from core.clock import DAY, SECOND
 from core.load import RESOLUTIONS, Measure, Pulse
 from core.usage import day_of
@@ -34,7 +35,7 @@ def _period(step: int, at: int) -> bytes:
 
 
 def _visitors(day: int) -> bytes:
-    return b"visitors:%d" % (day // DAY)
+    return b"{visitors:%d}" % (day // DAY)
 
 
 def _counts(reply: list[bytes]) -> Counts:

@@ -11,7 +11,8 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from cache.valkey import Call, Script, Valkey, as_is
+from cache.links import Call, Script, as_is
+from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 
 K = TypeVar("K")

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
-from cache.keys import key_for, token_key
+from cache.keys import key_for, named_key, token_key
+from cache.links import Call, T
 from cache.live import Channel, Tickets
 from cache.load import LoadFigures
 from cache.shelf import Shelf, V
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
-from cache.valkey import Call, T, Valkey
+from cache.valkey import Valkey
 from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
@@ -44,14 +46,14 @@ def _stream_holders(change: Changed) -> list[int]:
 
 
 class Cache:
-    def __init__(self, url: str) -> None:
-        self.valkey = valkey = Valkey(url)
+    def __init__(self, url: str, ca_file: Path | None = None) -> None:
+        self.valkey = valkey = Valkey(url, ca_file)
         self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, partial(key_for, b"tweet"))
         self.accounts: Shelf[int, Account] = Shelf(valkey, Account, partial(key_for, b"account"))
-        self.handles: Shelf[str, int] = Shelf(valkey, int, lambda handle: b"handle:" + handle.encode())
+        self.handles: Shelf[str, int] = Shelf(valkey, int, partial(named_key, b"handle"))
         self.tokens: Shelf[tuple[int, str], bool] = Shelf(valkey, bool, token_key)
-        self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, lambda digest: b"key:" + digest.encode())
-        self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, str.encode)
+        self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, partial(named_key, b"key"))
+        self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, partial(named_key, b"instance"))
         self.usual = _signals(valkey, float, b"usual")
         self.interactions = _signals(valkey, dict[int, int], b"interactions")
         self.ties = TiesCache(valkey)

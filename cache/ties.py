@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from cache.keys import by_bucket, key_for
+from cache.links import Argument, Call, Script, as_is
 from cache.shelf import KEEP_SECONDS, LEASE_SECONDS, new_lease
 from cache.timelines import HOME
-from cache.valkey import Argument, Call, Script, Valkey, as_is
+from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 from core.ties import Ties, TiesChange
 
@@ -34,6 +35,14 @@ class TiesCache:
 
         fields = [b"marks_from", *[b"u%d" % id_ for id_ in users], *[b"t%d" % id_ for id_ in tweets]]
         return Call((b"HMGET",), [key_for(_KIND, viewer_id)], fields, parse)
+
+    def relations(self, viewer_id: int) -> Call[dict[int, int] | None]:
+        def parse(reply: list[bytes]) -> dict[int, int] | None:
+            fields = dict(zip(reply[::2], reply[1::2], strict=True))
+            held = {int(name[1:]): int(bits) for name, bits in fields.items() if name.startswith(b"u")}
+            return held if b"version" in fields else None
+
+        return Call((b"HGETALL",), [key_for(_KIND, viewer_id)], (), parse)
 
     def fill(self, viewer_id: int, load: Callable[[int], tuple[int, Ties]]) -> Ties:
         keys = [key_for(_KIND, viewer_id)]

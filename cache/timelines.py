@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from cache.keys import by_bucket, key_for
+from cache.links import Call, Script, as_is
 from cache.shelf import LEASE_SECONDS, new_lease
-from cache.valkey import Call, Script, Valkey, as_is
+from cache.valkey import Valkey
 from core.paging import Bounds, Entry
 from core.policy import Policy
 
@@ -24,7 +25,7 @@ _LEASE = Script("timeline_lease")
 _FILL = Script("timeline", "timeline_fill")
 _PUSH = Script("timeline", "timeline_push")
 
-_HORIZON = b"horizon"
+_HORIZON = b"{horizon}"
 
 
 class Slice(NamedTuple):
@@ -64,6 +65,17 @@ class Lists:
         """A read keeps a list alive for `seconds` more."""
         arguments = (_ID.pack(bounds.after), _ID.pack(bounds.before), int(bounds.upward), limit, seconds)
         return _READ.call([key_for(self._kind, owner)], arguments, _parse_slice)
+
+    def exists(self, owner: int) -> Call[bool]:
+        return Call((b"EXISTS",), [key_for(self._kind, owner)], (), bool)
+
+    def whole(self, owner: int) -> Call[Slice | None]:
+        """This does not keep the list alive."""
+
+        def parse(items: list[bytes]) -> Slice | None:
+            return _parse_slice([b"".join(items[:-1]), items[-1]]) if items and items[-1][8:9] == b"C" else None
+
+        return Call((b"LRANGE",), [key_for(self._kind, owner)], (0, -1), parse)
 
     def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
         return self._valkey.many([self.peek(owner, bounds, limit, seconds) for owner in owners])

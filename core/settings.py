@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, FilePath, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
@@ -55,6 +55,8 @@ class Settings(BaseSettings, Policy):
     neo4j_database: str = "neo4j"
     valkey_url: str | None = Field(default=None, pattern=r"^(rediss?|valkeys?|unix)://")
     search_url: str | None = Field(default=None, pattern=r"^https?://")
+    # The authority that the stores' certificates are checked against, in place of the usual ones.
+    tls_ca_file: FilePath | None = None
     search_prefix: str = Field(default="wrenfeed", pattern=r"^[a-z0-9][a-z0-9_]{0,63}$")
     search_shards: int = Field(default=1, ge=1, le=1024)
 

@@ -11,4 +11,5 @@ JOBS = {
     "communities": "Finds communities and influence, whenever the last are old",
     "reindex": "Builds the search index, whenever it is lost or set up otherwise",
     "rollup": "Counts each day's usage for the dashboards",
+    "verify": "Compares a sample of counters, cached timelines and documents with the graph",
 }

@@ -61,13 +61,19 @@ class Database:
         # How often this process has sent each query.
         self.sent: Counter[str] = Counter()
         self._name = settings.neo4j_database
+        url, trust = settings.neo4j_url, dict[str, Any]()
+        if settings.tls_ca_file and "+s://" in url:
+            # The driver takes its own authority only with a scheme that says nothing of encryption.
+            url = url.replace("+s://", "://", 1)
+            trust = {"encrypted": True, "trusted_certificates": neo4j.TrustCustomCAs(str(settings.tls_ca_file))}
         self._driver = neo4j.GraphDatabase.driver(
-            settings.neo4j_url,
+            url,
             auth=(settings.neo4j_user, settings.neo4j_password.get_secret_value()),
             connection_timeout=CONNECT_SECONDS,
             connection_acquisition_timeout=CONNECT_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
+            **trust,
         )
         self._breaker = Breaker("neo4j", self._answers)
 

@@ -7,21 +7,42 @@ from graph.database import Database, Query
 
 Kind = Literal["tweets", "users"]
 
-_LABELS: dict[Kind, str] = {"tweets": "Tweet", "users": "User"}
+LABELS: dict[Kind, str] = {"tweets": "Tweet", "users": "User"}
 
 _IDS = {
     kind: Query(
         f"inventory.{kind}",
         f"MATCH (n:{label}) WHERE n.id > $after WITH n.id AS id ORDER BY id LIMIT $limit RETURN collect(id)",
     )
-    for kind, label in _LABELS.items()
+    for kind, label in LABELS.items()
 }
 
 _COUNT = {
-    kind: Query(f"inventory.count_{kind}", f"MATCH (n:{label}) RETURN count(n)") for kind, label in _LABELS.items()
+    kind: Query(f"inventory.count_{kind}", f"MATCH (n:{label}) RETURN count(n)") for kind, label in LABELS.items()
 }
 
 _EXISTING_TWEETS = Query("inventory.existing_tweets", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(id)")
+
+_ENDS = {
+    kind: Query(
+        f"inventory.ends_{kind}",
+        "RETURN "
+        + " + ".join(
+            f"COLLECT {{ MATCH (n:{label}) WHERE n.id > 0 RETURN n.id ORDER BY n.id {order} LIMIT 1 }}"
+            for order in ("ASC", "DESC")
+        ),
+    )
+    for kind, label in LABELS.items()
+}
+
+_SEARCHABLE = {
+    kind: Query(
+        f"inventory.searchable_{kind}",
+        f"UNWIND $ids AS id MATCH (n:{label} {{id: id}}) WHERE n.status IS NULL AND n.retweet_of_id IS NULL "
+        "RETURN collect(id)",
+    )
+    for kind, label in LABELS.items()
+}
 
 
 class Inventory:
@@ -36,6 +57,14 @@ class Inventory:
         while batch := self._db.run(_IDS[kind], after=after, limit=size)[0][0]:
             yield batch
             after = batch[-1]
+
+    def ends(self, kind: Kind) -> list[int]:
+        """The lowest and the highest id, if there is any."""
+        return list(self._db.run(_ENDS[kind])[0][0])
+
+    def searchable(self, kind: Kind, ids: Collection[int]) -> set[int]:
+        """Those that belong in the search index."""
+        return set(self._db.run(_SEARCHABLE[kind], ids=list(ids))[0][0])
 
     def existing_tweets(self, ids: Collection[int]) -> set[int]:
         return set(self._db.run(_EXISTING_TWEETS, ids=list(ids))[0][0])

@@ -4,7 +4,7 @@ It is `pending` while its files are being written. The sweep leaves it alone the
 file could arrive after its record had gone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -59,6 +59,14 @@ SERVABLE = Query(
     }
     MATCH (owner:User {id: m.owner_id}) WHERE owner.status IS NULL AND coalesce(m.sweep_at, 1) > 0
     RETURN size
+    """,
+)
+
+_ALL_FILES = Query(
+    "media.all_files",
+    """
+    MATCH (m:Media) WHERE m.id > $after AND m.pending IS NULL AND coalesce(m.sweep_at, 1) > 0
+    RETURN m.id, [[m.file, m.file_bytes], [m.preview, m.preview_bytes]] ORDER BY m.id LIMIT 1000
     """,
 )
 
@@ -138,6 +146,12 @@ class MediaRecords:
 
     def servable(self, name: str) -> StoredFile | None:
         return next((StoredFile(name, row[0]) for row in self._db.run(SERVABLE, name=name)), None)
+
+    def all_files(self) -> Iterator[StoredFile]:
+        after = 0
+        while rows := self._db.run(_ALL_FILES, after=after):
+            yield from (StoredFile(*file) for _, files in rows for file in files)
+            after = rows[-1][0]
 
     def condemn(self, at: int, limit: int) -> list[Media]:
         """Uploads that are due to be swept. They are locked and looked at again, so none is attached meanwhile."""

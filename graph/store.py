@@ -11,6 +11,7 @@ from graph.bulk import Bulk
 from graph.circles import Circles
 from graph.communities import Communities
 from graph.conversations import Conversations
+from graph.counters import Counters
 from graph.credentials import Credentials
 from graph.database import Database
 from graph.deletions import Deletions
@@ -49,6 +50,7 @@ class Graph:
         self.circles = Circles(db)
         self.communities = Communities(db)
         self.conversations = Conversations(db)
+        self.counters = Counters(db)
         self.credentials = Credentials(db)
         self.deletions = Deletions(db)
         self.engagement = Engagement(db)

@@ -1,14 +1,19 @@
 """Runs batch jobs, each on one worker at a time, and records how each last went."""
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec.structs import asdict
+
 from core.clock import MINUTE, Clock
 from core.errors import Conflict, NotFound
 from graph.instance import JobRun
 from graph.store import Graph
+
+log = logging.getLogger(__name__)
 
 # A job that failed is tried again this soon, if its schedule would take longer.
 RETRY = 5 * MINUTE
@@ -65,6 +70,7 @@ class BatchRunner:
         def record(**outcome: str) -> JobRun:
             run = JobRun(job.name, started, round(1000 * (time.monotonic() - began)), **outcome)
             self._graph.instance.record_run(run)
+            log.log(logging.DEBUG if job.every < MINUTE else logging.INFO, "job ended", extra={"fields": asdict(run)})
             return run
 
         # A request that comes from now on gets a run of its own.

@@ -21,7 +21,7 @@ class Consumer:
     handle: Callable[[list[Any]], object]
     # Milliseconds between looks at an empty outbox, and until the events of a dead worker are taken over.
     every: int
-    lease: int = 30 * SECOND
+    lease: int = 10 * SECOND
     batch: int = 500
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import elasticsearch
@@ -23,9 +24,10 @@ class IndexMissing(Unavailable):
 
 
 class SearchServer:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, ca_file: Path | None = None) -> None:
         self._url = url
-        self._opensearch = opensearchpy.OpenSearch(url, max_retries=0, pool_maxsize=32)
+        self._trust: dict[str, Any] = {"ca_certs": str(ca_file)} if ca_file and url.startswith("https") else {}
+        self._opensearch = opensearchpy.OpenSearch(url, max_retries=0, pool_maxsize=32, **self._trust)
         self._elasticsearch: elasticsearch.Elasticsearch | None = None
         # None until the server has said what it is.
         self.product: str | None = None
@@ -73,7 +75,9 @@ class SearchServer:
     def _identify(self) -> None:
         product = self._opensearch.info(request_timeout=ANSWER_SECONDS)["version"].get("distribution", "elasticsearch")
         if product != "opensearch" and not self._elasticsearch:
-            self._elasticsearch = elasticsearch.Elasticsearch(self._url, max_retries=0, connections_per_node=32)
+            self._elasticsearch = elasticsearch.Elasticsearch(
+                self._url, max_retries=0, connections_per_node=32, **self._trust
+            )
         self.product = product
 
     def _answers(self) -> bool:

@@ -20,12 +20,13 @@ Hit = tuple[int, int]
 
 _ID_BITS = MAX_ID.bit_length()
 TOP = 1000 << _ID_BITS
+_IDS_AT_ONCE = 2500
 
 
 class SearchStore:
     def __init__(self, settings: Settings) -> None:
         assert settings.search_url is not None
-        self.server = SearchServer(settings.search_url)
+        self.server = SearchServer(settings.search_url, settings.tls_ca_file)
         self.indexes = Indexes(self.server, settings)
 
     def write(self, aliases: Sequence[str], documents: Mapping[int, Document | None]) -> None:
@@ -45,6 +46,18 @@ class SearchStore:
 
     def users(self, typed: str, bounds: Bounds, limit: int) -> list[Hit]:
         return self._hits("users", user_query(typed), True, bounds, limit)
+
+    def indexed(self, kind: Kind, among: Bounds | Sequence[int]) -> set[int]:
+        query: Clause = (
+            {"range": {"id": {"gt": among.after}}} if isinstance(among, Bounds) else {"terms": {"id": among}}
+        )
+        bounds, found = among if isinstance(among, Bounds) else Bounds(), set[int]()
+        while hits := self._hits(kind, query, False, bounds, _IDS_AT_ONCE):
+            found.update(id_ for _, id_ in hits)
+            if len(hits) < _IDS_AT_ONCE:
+                break
+            bounds = bounds.past(hits[-1][0])
+        return found
 
     def _hits(self, kind: Kind, query: Clause, scored: bool, bounds: Bounds, limit: int) -> list[Hit]:
         # There is no total: it would count hits that the viewer may not see.

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from app.local.addresses import with_local_addresses
-from app.local.stores import LocalStores
 from core.settings import Settings
 from tests.support.browser import chromium
+from tests.support.distributed import distributed_stores
 from tests.support.gateway import running_gateway
-from tests.support.servers import settings_for
+from tests.support.servers import running_servers, settings_for
 from tests.support.site import Site
 
 
@@ -29,21 +29,47 @@ def _own_settings_only():
         yield
 
 
+def pytest_addoption(parser):
+    parser.addoption("--distributed", action="store_true", help="Run every test on the cluster, and with TLS.")
+
+
+def pytest_generate_tests(metafunc):
+    if "topology" in metafunc.fixturenames and metafunc.definition.get_closest_marker("distributed"):
+        metafunc.parametrize("topology", ["single", "distributed"])
+
+
+def pytest_collection_modifyitems(items):
+    """Those that kill the servers come last, since a new server is slow at first."""
+    items.sort(key=lambda item: item.path.parent.name == "system")
+
+
 @pytest.fixture(scope="session")
 def settings(tmp_path_factory):
     if home := os.environ.get("WRENFEED_TEST_HOME"):
         yield with_local_addresses(settings_for(Path(home)))
     else:
-        with LocalStores(settings_for(tmp_path_factory.mktemp("stores"))) as stores:
-            yield stores.settings
+        with running_servers(tmp_path_factory.mktemp("stores")) as settings:
+            yield settings
+
+
+@pytest.fixture(scope="session")
+def distributed(settings, tmp_path_factory):
+    with distributed_stores(settings, tmp_path_factory.mktemp("distributed")) as stores:
+        yield stores
 
 
 @pytest.fixture
-def site(settings):
+def topology(pytestconfig):
+    return "distributed" if pytestconfig.getoption("distributed") else "single"
+
+
+@pytest.fixture
+def site(settings, topology, request):
+    chosen = request.getfixturevalue("distributed").settings if topology == "distributed" else settings
     # Runs that share their servers take turns, test by test.
     with (settings.home / "tests.lock").open("w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
-        with Site(settings) as site:
+        with Site(chosen) as site:
             site.empty()
             yield site
 

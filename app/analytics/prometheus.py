@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import accumulate
 
+import msgspec
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -58,6 +59,8 @@ class _Instance(Collector):
                 ("job_failed", [bool(run.error) for run in runs], "Whether its last run failed."),
             ):
                 yield _gauge(name, about, "name", zip((run.name for run in runs), values, strict=True))
+            sampled = msgspec.json.decode(wrenfeed.graph.instance.get("verify_faults") or "{}")
+            yield _gauge("verify_faults", "Faults in the last sample of `wrenfeed verify`.", "check", sampled.items())
 
 
 def _gauge(name: str, about: str, label: str, values: Iterable[tuple[str, float]]) -> Metric:

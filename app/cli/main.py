@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from app.cli import importing, jobs, keys, processes, up, users
+from app.cli import importing, jobs, keys, operating, processes, up, users
 from core.errors import WrenfeedError
 
 
@@ -36,5 +36,8 @@ for command in (
     keys.keys,
     jobs.jobs,
     jobs.reindex,
+    operating.verify,
+    operating.backup,
+    operating.restore,
 ):
     main.add_command(command)

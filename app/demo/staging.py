@@ -27,7 +27,7 @@ class Staging:
         self._community = community
         self._began = began
         # Ids rise within a process, so this time may only move forward.
-        self._now = community.posts[0].created_ms - DAY
+        self._now = community.posts[0].created_ms - 7 * DAY
         self._wrenfeed = Wrenfeed(settings, lambda: self._now)
         self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
         self._tweet_ids: dict[str, int | None] = {}

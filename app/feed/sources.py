@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from app.services.policy import LivePolicy
+from cache.links import Call
 from cache.store import Cache
 from cache.timelines import Lists, Slice
-from cache.valkey import Call
 from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at

@@ -1,14 +1,17 @@
 """The local Neo4j Community server, run straight from its jars."""
 
+import json
 import secrets
 import socket
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from app.local.home import Home
 from app.local.ports import LOOPBACK
 from app.local.process import Command, Process
 from app.local.programs import NEO4J
-from app.local.server import ENVIRONMENT, PROBE_SECONDS, START_SECONDS, Server, write_private
+from app.local.server import ENVIRONMENT, PROBE_SECONDS, Server, write_private
 from core.errors import SetupError
 
 # The driver takes its read timeout from the keep-alive settings: with these, a frozen server fails a call in 2 s.
@@ -60,16 +63,23 @@ class Neo4j(Server):
         folder = home.private_folder("neo4j")
         conf = folder / "conf"
         conf.mkdir(exist_ok=True)
-        write_private(conf / "neo4j.conf", _CONFIGURATION.format(host=LOOPBACK, port=port, page_cache_mb=page_cache_mb))
+        configuration = _CONFIGURATION.format(host=LOOPBACK, port=port, page_cache_mb=page_cache_mb)
+        extra = home.path / "neo4j-extra.conf"
+        write_private(conf / "neo4j.conf", configuration + (extra.read_text("utf-8-sig") if extra.exists() else ""))
         write_private(conf / "user-logs.xml", _LOG_TO_CONSOLE.format(level="INFO"))
         write_private(conf / "server-logs.xml", _LOG_TO_CONSOLE.format(level="WARN"))
 
         java: list[str | Path] = [prefix / "lib/jvm/bin/java", "-cp", prefix / "jars/*"]
+        self._admin = partial(_administer, home, folder, java)
         heap = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m"]
         main = ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={folder}", f"--config-dir={conf}"]
         command = Command([*java, *heap, *_JAVA_OPTIONS, *main, "--console-mode"], ENVIRONMENT, folder)
-        addresses = {"neo4j_url": f"bolt://{LOOPBACK}:{port}", "neo4j_password": _password(home, folder, java)}
+        addresses = {"neo4j_url": f"bolt://{LOOPBACK}:{port}", "neo4j_password": _password(folder, self._admin)}
         super().__init__(NEO4J, home, command, addresses)
+
+    def administer(self, *arguments: str) -> None:
+        """Run neo4j-admin on the stopped server's data."""
+        self._admin(*arguments)
 
     def answers(self) -> bool:
         with socket.create_connection((LOOPBACK, self._port), PROBE_SECONDS) as connection:
@@ -77,7 +87,7 @@ class Neo4j(Server):
             return connection.recv(4) == _BOLT_VERSION
 
 
-def _password(home: Home, folder: Path, java: list[str | Path]) -> str:
+def _password(folder: Path, administer: Callable[..., None]) -> str:
     """Generated before the first start. Its file is written last, so that an interrupted attempt is made again."""
     file = folder / "password"
     if file.exists():
@@ -88,18 +98,28 @@ def _password(home: Home, folder: Path, java: list[str | Path]) -> str:
             f"{file} is missing. It holds the password of the data beside it: restore it from a backup.",
         )
     password = secrets.token_hex(24)
-    # Java reads these arguments from a file, which keeps the password out of the process list.
+    administer("dbms", "set-initial-password", password)
+    write_private(file, password)
+    return password
+
+
+def _administer(home: Home, folder: Path, java: list[str | Path], *words: str) -> None:
+    # Java reads these from a file, which keeps a password out of the process list.
     arguments = folder / "admin-arguments"
-    write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+    quoted = (json.dumps(word, ensure_ascii=False) for word in words)
+    write_private(arguments, " ".join(["org.neo4j.cli.AdminTool", *quoted]))
     environment = {**ENVIRONMENT, "NEO4J_HOME": str(folder)}
-    admin = Process(NEO4J.name, home, Command([*java, f"@{arguments}"], environment, folder))
+    admin = Process(
+        NEO4J.name,
+        home,
+        Command([*java, *_JAVA_OPTIONS, "-XX:TieredStopAtLevel=1", f"@{arguments}"], environment, folder),
+    )
     try:
         admin.start()
-        admin.wait(START_SECONDS)
+        while not admin.wait(60):
+            pass
     finally:
         admin.kill()
         arguments.unlink()
     if admin.exit_code:
-        raise SetupError("start_failed", f"Neo4j's password could not be set ({admin.ending}). {admin.log.quote()}")
-    write_private(file, password)
-    return password
+        raise SetupError("admin_failed", f"Neo4j's {words[1]} failed ({admin.ending}). {admin.log.quote()}")

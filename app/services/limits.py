@@ -6,8 +6,8 @@ from math import ceil
 
 from app.services.policy import LivePolicy
 from cache import limits as counters
+from cache.links import Call
 from cache.store import Cache
-from cache.valkey import Call
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable, RateLimited
 from core.limits import GUESSES, Allowance

@@ -44,3 +44,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "The job {{ $labels.name }} keeps failing."}
+      - alert: WrenfeedDrift
+        expr: wrenfeed_verify_faults > 0
+        labels: {severity: warning}
+        annotations: {summary: "A sample found faults in {{ $labels.check }}. Run `wrenfeed verify --repair`."}

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from redis.crc import key_slot
@@ -7,6 +8,8 @@ from cache.timelines import pack_entries
 from core.ids import MAX_ID
 from core.paging import Bounds
 from core.policy import Policy
+
+pytestmark = pytest.mark.distributed
 
 # Neighbours on both sides of 2^32 and of what a float can hold, with zero and high bytes in them.
 ids = st.builds(int.__add__, st.sampled_from([1, 2**32 - 8, 2**53 - 8, 2**62 + 248]), st.integers(0, 16))

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.distributed
+
 
 @pytest.fixture
 def after_next(monkeypatch):

@@ -46,6 +46,7 @@ def test_each_alert_fires_on_its_fault_and_none_on_a_sound_instance(folder):
         ('wrenfeed_outbox_lag_seconds{consumer="fanout"}', "1+0x30", "60+0x30"),
         ('wrenfeed_outbox_parked{consumer="fanout"}', "0+0x30", "1+0x30"),
         ('wrenfeed_job_failed{name="trends"}', "0+0x30", "1+0x30"),
+        ('wrenfeed_verify_faults{check="home_timelines"}', "0+0x30", "1+0x30"),
     ]
     firing = 'count(ALERTS{alertstate="firing"}) or vector(0)'
     tests = [
@@ -66,7 +67,8 @@ def test_every_query_of_the_board_finds_data(site, ann, folder):
     key = site.key("analytics")
     (folder / "wrenfeed.key").write_text(key.token + "\n")
     promtool("check", "config", "prometheus.yml", cwd=folder)
-    for job in ("prune", "rollup"):
+    for job in ("reindex", "verify"):
+        site.drain()
         site.run_job(job)
     panels = json.loads((SHIPPED / "grafana.json").read_text())["panels"]
     queries = [target["expr"].replace("$__rate_interval", "1m") for panel in panels for target in panel["targets"]]

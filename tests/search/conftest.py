@@ -51,7 +51,7 @@ def proxy(settings):
 
 @pytest.fixture(params=["opensearch", "elasticsearch"])
 def site(site, request, proxy):
-    server = SearchServer(site.settings.search_url)
+    server = SearchServer(site.settings.search_url, site.settings.tls_ca_file)
     assert server.is_up()
     server.close()
     if server.product == request.param:

@@ -1,14 +1,31 @@
-"""Keeps the test servers running between runs: python -m tests.support.servers FOLDER"""
+"""The test servers, under a supervisor. To keep them between runs: python -m tests.support.servers FOLDER"""
 
+import json
 import os
 import signal
+import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
+from app.local.addresses import with_local_addresses
 from app.local.ports import free_ports
+from app.local.server import ENVIRONMENT
 from app.local.signals import stopping_on_signals
 from app.local.stores import LocalStores
+from app.local.supervisor import Supervisor
 from core.settings import Settings
+from tests.support.certificates import write_certificates
+
+# A short life is over before Java's optimizing compiler has paid for itself.
+QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
+
+_NEO4J_TLS = """\
+server.bolt.tls_level=OPTIONAL
+dbms.ssl.policy.bolt.enabled=true
+dbms.ssl.policy.bolt.base_directory={}
+dbms.ssl.policy.bolt.client_auth=NONE
+"""
 
 
 def settings_for(home):
@@ -19,7 +36,38 @@ def settings_for(home):
     )
 
 
+@contextmanager
+def running_servers(home):
+    with subprocess.Popen([sys.executable, "-m", __name__, home], stdout=subprocess.PIPE) as supervisor:
+        try:
+            assert supervisor.stdout.readline(), "The test servers did not start."
+            yield with_local_addresses(settings_for(home))
+        finally:
+            supervisor.terminate()
+
+
+@contextmanager
+def outage(settings, server, how):
+    """Sends a server SIGKILL or SIGSTOP. After the block it is started again or woken."""
+    record = json.loads((settings.home / "processes" / f"{server}.json").read_text())
+    os.kill(record["parent"], signal.SIGSTOP)
+    try:
+        os.killpg(record["pid"], how)
+        yield
+    finally:
+        if how == signal.SIGSTOP:
+            os.killpg(record["pid"], signal.SIGCONT)
+        os.kill(record["parent"], signal.SIGCONT)
+
+
+def _hold(settings):
+    ENVIRONMENT.update(QUICK_JAVA)
+    settings.home.mkdir(mode=0o711, parents=True, exist_ok=True)
+    (settings.home / "neo4j-extra.conf").write_text(_NEO4J_TLS.format(write_certificates(settings.home / "tls")))
+    with stopping_on_signals(), LocalStores(settings) as stores:
+        print(f"export WRENFEED_TEST_HOME={settings.home}", flush=True)
+        Supervisor(stores.servers.values()).run()
+
+
 if __name__ == "__main__":
-    with stopping_on_signals(), LocalStores(settings_for(Path(sys.argv[1]))) as stores:
-        print(f"export WRENFEED_TEST_HOME={stores.settings.home}", flush=True)
-        signal.pause()
+    _hold(settings_for(Path(sys.argv[1])))

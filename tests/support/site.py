@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from threading import Barrier
 
 import redis
@@ -25,7 +26,6 @@ class Site:
         self.graph, self.cache = self.wrenfeed.graph, self.wrenfeed.cache
         self.worker = build_worker(self.wrenfeed)
         self.app = create_app(self.wrenfeed)
-        self.valkey = redis.Redis.from_url(settings.valkey_url)
         self.anonymous = Client(self.app)
 
     def __enter__(self):
@@ -34,7 +34,14 @@ class Site:
     def __exit__(self, *_):
         self.worker.close()
         self.wrenfeed.close()
-        self.valkey.close()
+        if "valkey" in vars(self):
+            self.valkey.close()
+
+    @cached_property
+    def valkey(self):
+        url, ca_file = self.settings.valkey_url, self.settings.tls_ca_file
+        # Only the tests' cluster speaks TLS.
+        return redis.RedisCluster.from_url(url, ssl_ca_certs=ca_file) if "rediss:" in url else redis.Redis.from_url(url)
 
     def with_settings(self, **changes):
         """Another process on the same stores. `client.on(other)` sends a user's requests there."""
@@ -91,7 +98,7 @@ class Site:
         return self.cypher(f"MATCH {pattern} RETURN count(*)")[0][0]
 
     def keys(self, kind):
-        return self.valkey.keys(f"wf*:{kind}{{*")
+        return sorted(self.valkey.scan_iter(f"wf*[:{{]{kind}[{{}}:]*", 1000))
 
     @contextmanager
     def queries(self):
@@ -108,8 +115,10 @@ class Site:
     @property
     def environment(self):
         """What another process needs to find these stores."""
-        names = ("home", "valkey_url", "search_url", "search_prefix")
-        return {f"WRENFEED_{name.upper()}": str(getattr(self.settings, name)) for name in names}
+        names = {"home", "neo4j_url", "valkey_url", "search_url", "search_prefix", "tls_ca_file"}
+        given = self.settings.model_dump(include=names, exclude_none=True)
+        given["neo4j_password"] = self.settings.neo4j_password.get_secret_value()
+        return {f"WRENFEED_{name.upper()}": str(value) for name, value in given.items()}
 
     def cli(self, *arguments, input=None, expect=0):
         result = CliRunner().invoke(main, [str(argument) for argument in arguments], input, self.environment, False)

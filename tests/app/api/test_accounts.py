@@ -29,7 +29,7 @@ def test_register_sign_in_and_sign_out(site):
 def test_no_secret_is_stored_as_it_is(site):
     token = register(site)["token"]
     key = site.key("users").token
-    stored = str(site.cypher("MATCH (n) RETURN properties(n)")) + str(site.valkey.keys())
+    stored = str(site.cypher("MATCH (n) RETURN properties(n)")) + str(list(site.valkey.scan_iter()))
     assert "$argon2id$" in stored
     assert not [secret for secret in (PASSWORD, token[-43:], key[-43:]) if secret in stored]
 

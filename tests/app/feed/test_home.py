@@ -5,6 +5,8 @@ import pytest
 from core.clock import DAY, MINUTE
 from core.ids import MAX_ID
 
+pytestmark = pytest.mark.distributed
+
 
 def page(client, query):
     return [tweet["text"] for tweet in client.get(f"/v1/timelines/home?{query}")["items"]]

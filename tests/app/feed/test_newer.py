@@ -76,7 +76,7 @@ def test_nor_when_every_worker_is_stopped_for_a_while(site, ann, bob):
     ann.tweet("waiting")
     site.advance(MINUTE)
     bob.tweet("mine")
-    site.valkey.delete(*site.valkey.keys("wf*:horizon"))
+    site.valkey.delete(*site.keys("horizon"))
     site.advance(MINUTE)
     assert poller.poll() == {"mine"}
 

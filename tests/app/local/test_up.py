@@ -1,4 +1,4 @@
-"""The whole of `wrenfeed up --demo`, on all three real servers."""
+"""The whole of `wrenfeed up`, on all three real servers."""
 
 import os
 import signal
@@ -16,7 +16,7 @@ def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, laun
     settings = {"home": home, "programs": Settings().programs, "port": port, "api_workers": 1}
 
     def up():
-        return launch("-m", "app", "up", "--demo", **settings)
+        return launch("-m", "app", "up", **settings)
 
     def is_ready():
         try:
@@ -25,7 +25,7 @@ def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, laun
             return False
 
     first = up()
-    assert f"http://127.0.0.1:{port}/docs" in read_until(first, "curl")
+    assert f"http://127.0.0.1:{port}/docs" in read_until(first, "Logs")
     assert is_ready()
 
     refused = up()

@@ -81,9 +81,13 @@ def test_a_celebritys_tweet_is_published_once_and_reaches_every_gateway(site, li
         listeners = [(live, second)[number % 2].open(fan) for number, fan in enumerate(fans)]
         site.drain()
         ann.tweet("news")
-        site.valkey.config_resetstat()
-        site.worker.outbox.step("fanout")
-        assert site.valkey.info("commandstats")["cmdstat_spublish"]["calls"] == 1
+        channel = site.cache.channel.listen()
+        next(channel)
+        site.drain()
+        heard = []
+        while not any(news.horizon for news in heard):
+            heard += next(channel)
+        assert sum(len(news.tweets) for news in heard) == 1
         assert told(listener.next() for listener in listeners) == 4 * ["news"]
 
 
@@ -132,7 +136,7 @@ def test_a_cursor_that_is_too_old_gets_a_reset(site, live, ann):
 def test_a_ticket_opens_one_stream_and_a_token_opens_none(site, live, ann):
     ticket = ann.post("/v1/stream/tickets")
     assert ticket["url"] == f"{site.anonymous.get('/v1/instance')['stream_url']}?ticket={ticket['ticket']}"
-    assert 0 < site.valkey.ttl(*site.valkey.keys("*ticket:*")) <= ticket["expires_in"]
+    assert 0 < site.valkey.ttl(*site.keys("ticket")) <= ticket["expires_in"]
     assert refusal(ticket["url"] + "&cursor=soon") == 422
     Listener(ticket["url"]).socket.close()
     assert refusal(ticket["url"]) == refusal(ticket["url"].replace(ticket["ticket"], ann.token)) == 401

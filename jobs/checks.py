@@ -1,0 +1,112 @@
+"""The ways in which a counter, the cache or the index can differ from the graph, and how each is mended."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from cache.shelf import Shelf
+from cache.store import Cache
+from cache.timelines import Lists, Slice
+from core.paging import Bounds, Entry
+from graph.inventory import Kind
+from graph.store import Graph
+from jobs.indexing import Indexer
+from search.store import SearchStore
+
+
+class Batch(NamedTuple):
+    ids: Sequence[int]
+    # The graph has no other ids than `ids` within these bounds. None if they are not a whole range.
+    span: Bounds | None
+    # Later tweets may still be on their way.
+    settled: int
+
+
+class Check(NamedTuple):
+    name: str
+    kind: Kind
+    # Gives the ids that look wrong at this moment.
+    find: Callable[[Batch], set[int]]
+    mend: Callable[[Collection[int]], object]
+
+
+def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
+    """Counters come first, since mending one changes what the cache should hold."""
+
+    def counters(name: str, kind: Kind) -> Check:
+        return Check(
+            name, kind, lambda batch: graph.counters.wrong(kind, batch.ids), partial(graph.counters.mend, kind)
+        )
+
+    def objects(name: str, kind: Kind, shelf: Shelf[int, Any], load: Callable[..., Mapping[int, object]]) -> Check:
+        return Check(name, kind, partial(_wrong_objects, cache, shelf, load), lambda ids: cache.send(shelf.forget(ids)))
+
+    def lists(name: str, cached: Lists, pull: Callable[[int, int], tuple[list[Entry], list[int]]]) -> Check:
+        return Check(name, "users", partial(_wrong_lists, graph, cache, cached, pull), partial(_drop, cache, cached))
+
+    def index(name: str, kind: Kind) -> Check:
+        mend = partial(Indexer(graph, search).settle, kind, [search.indexes.live(kind)])
+        return Check(name, kind, partial(_wrong_documents, graph, search, kind), mend)
+
+    return [
+        counters("user_counters", "users"),
+        counters("tweet_counters", "tweets"),
+        objects("cached_accounts", "users", cache.accounts, graph.users.accounts),
+        objects("cached_tweets", "tweets", cache.tweets, graph.tweets.by_id),
+        Check(
+            "cached_ties", "users", partial(_wrong_ties, graph, cache), lambda ids: cache.send(cache.ties.forget(ids))
+        ),
+        lists("home_timelines", cache.homes, graph.timelines.home_to_cache),
+        lists("user_timelines", cache.authors, lambda id_, n: (graph.timelines.authors([id_], Bounds(), n)[id_], [])),
+        index("indexed_users", "users"),
+        index("indexed_tweets", "tweets"),
+    ]
+
+
+def _wrong_objects(
+    cache: Cache, shelf: Shelf[int, Any], load: Callable[..., Mapping[int, object]], batch: Batch
+) -> set[int]:
+    """The graph is read before and after, so that an object which is being changed is not taken for a wrong one."""
+    if not (ids := list(cache.valkey.one(shelf.peek(batch.ids)))):
+        return set()
+    before, cached, after = load(ids), cache.valkey.one(shelf.peek(ids)), load(ids)
+    return {id_ for id_, copy in cached.items() if copy != before.get(id_) == after.get(id_)}
+
+
+def _wrong_ties(graph: Graph, cache: Cache, batch: Batch) -> set[int]:
+    held = zip(batch.ids, cache.send([cache.ties.relations(id_) for id_ in batch.ids]), strict=True)
+    return {id_ for id_, cached in held if cached is not None and cached != graph.ties.all(id_)[1].relations}
+
+
+def _wrong_lists(
+    graph: Graph, cache: Cache, lists: Lists, pull: Callable[[int, int], tuple[list[Entry], list[int]]], batch: Batch
+) -> set[int]:
+    def is_wrong(owner: int, cached: Slice) -> bool:
+        pulled, merged = pull(owner, len(cached.entries) + 1000)
+        held, due = (
+            {entry for entry in entries if cached.floor < entry[0] < batch.settled and entry[1] not in merged}
+            for entries in (cached.entries, pulled)
+        )
+        if due - held or set(merged) != set(cached.merged) or cached.entries != sorted(set(cached.entries))[::-1]:
+            return True
+        # A deleted tweet stays in a list. That does no harm unless the cache still takes it to exist.
+        surplus = [tweet_id for tweet_id, _ in held - due]
+        alive = cache.valkey.one(cache.tweets.peek(surplus)).values()
+        return bool(surplus and (any(alive) or graph.inventory.existing_tweets(surplus)))
+
+    # One at a time, since a whole batch of full lists is large.
+    owners = [
+        id_ for id_, exists in zip(batch.ids, cache.send(list(map(lists.exists, batch.ids))), strict=True) if exists
+    ]
+    return {owner for owner in owners if (cached := cache.valkey.one(lists.whole(owner))) and is_wrong(owner, cached)}
+
+
+def _drop(cache: Cache, lists: Lists, owners: Collection[int]) -> None:
+    for owner in owners:
+        cached = cache.valkey.one(lists.whole(owner))
+        cache.send(cache.tweets.forget(id_ for id_, _ in (cached.entries if cached else ())) + lists.forget([owner]))
+
+
+def _wrong_documents(graph: Graph, search: SearchStore, kind: Kind, batch: Batch) -> set[int]:
+    indexed = search.indexed(kind, batch.span or batch.ids)
+    return {id_ for id_ in indexed ^ graph.inventory.searchable(kind, {*batch.ids, *indexed}) if id_ < batch.settled}

@@ -1,0 +1,91 @@
+"""A few users who read, post and favorite over HTTP without pause, and remember what they were told."""
+
+import random
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import requests
+
+from tests.support.waiting import eventually
+
+HOME = "/v1/timelines/home"
+# Keeps the load bounded, however long a fault lasts.
+MOST_ACTS = 3000
+
+
+class Person:
+    def __init__(self, site, url):
+        client = site.user(f"u{secrets.token_hex(6)}")
+        self.id, self.username, self._url, self._headers = client.id, client.username, url, client.headers
+
+    def call(self, method, path, json=None, headers=None, **options):
+        headers = self._headers | (headers or {})
+        return requests.request(method, self._url + path, json=json, headers=headers, timeout=60, **options)
+
+    def items(self, path):
+        items = []
+        while path:
+            page = self.call("GET", path).json()
+            items, path = items + page["items"], page["next"]
+        return items
+
+
+class Crowd:
+    def __init__(self, site, url):
+        self.site, self.url = site, url
+        self.people = [Person(site, url) for _ in range(3)]
+        self.statuses, self.posted, self.favorites = [], {}, set()
+        self._stop, self._pool = Event(), ThreadPoolExecutor(len(self.people))
+        for person in self.people:
+            for other in self.people:
+                person.call("PUT", f"/v1/me/following/{other.id}")
+
+    def __enter__(self):
+        self._lives = [self._pool.submit(self._live, person, seed) for seed, person in enumerate(self.people)]
+        self.goes_on()
+        return self
+
+    def __exit__(self, failure, *_):
+        self._stop.set()
+        self._pool.shutdown()
+        for life in () if failure else self._lives:
+            life.result()
+
+    def goes_on(self):
+        """Waits for a few more acknowledged posts."""
+        before = len(self.posted)
+        eventually(lambda: len(self.posted) > before + 6 or [life.result() for life in self._lives if life.done()])
+
+    def check(self):
+        """No acknowledged write is lost, none is doubled, and no answer was an error other than a 503."""
+        assert set(self.statuses) <= {200, 201, 204, 503}
+        for person in self.people:
+            home = person.items(f"{HOME}?count=100")
+            assert [(t["id"], t["text"]) for t in home] == sorted(self.posted.items(), reverse=True)
+            assert {(person.id, t["id"]) for t in home if t["favorited"]} == {
+                f for f in self.favorites if f[0] == person.id
+            }
+            assert sum(tweet["favorites_count"] for tweet in home) == len(self.favorites)
+
+    def _live(self, person, seed):
+        chance = random.Random(seed)
+        for number in range(MOST_ACTS):
+            if self._stop.wait(0.05):
+                return
+            text = f"{person.username} says {number}"
+            tweet = self._insist(person, "POST", "/v1/tweets", {"text": text}, {"Idempotency-Key": text}).json()
+            self.posted[tweet["id"]] = text
+            self._insist(person, "PUT", f"/v1/tweets/{(liked := chance.choice(list(self.posted)))}/favorite")
+            self.favorites.add((person.id, liked))
+            self._insist(person, "GET", HOME)
+
+    def _insist(self, person, *request):
+        for _ in range(MOST_ACTS):
+            response = person.call(*request)
+            self.statuses.append(response.status_code)
+            if response.status_code != 503:
+                response.raise_for_status()
+                return response
+            Event().wait(0.1)
+        raise TimeoutError(request)

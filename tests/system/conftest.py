@@ -1,0 +1,93 @@
+"""Two API servers, two workers and two gateways as real processes, behind nginx with the configuration that ships."""
+
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+import requests
+
+from app.local.home import Home
+from app.local.ports import free_ports
+from app.local.process import Command, Process
+from app.local.server import answers_http
+from core.clock import system_clock
+from jobs.verify import Verifier
+from tests.support.crowd import Crowd
+from tests.support.nginx import nginx
+from tests.support.receiver import Receiver
+from tests.support.site import Site
+from tests.support.waiting import eventually
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+
+
+class Deployment:
+    def __init__(self, site, home, stack):
+        self.site, self.home, self.webhook = site, home, stack.enter_context(Receiver())
+        ports = free_ports(0)
+        self.url = f"http://127.0.0.1:{(port := next(ports))}"
+        own = {"public_url": self.url, "api_workers": 1, "rate_limits": "off", "home": home.path}
+        own |= {"webhook_url": self.webhook.url, "webhook_secret": "whsec_" + 32 * "A"}
+        self.processes, self.ports = {}, {}
+        for name in ("serve1", "serve2", "worker1", "worker2", "stream1", "stream2"):
+            self.ports[name] = next(ports)
+            given = own | {"port": self.ports[name], "stream_port": self.ports[name]}
+            environment = os.environ | site.environment | {f"WRENFEED_{k.upper()}": str(v) for k, v in given.items()}
+            self.processes[name] = Process(name, home, Command([sys.executable, "-m", "app", name[:-1]], environment))
+            stack.callback(self.processes[name].kill)
+
+        upstreams = (DEPLOY / "upstreams.conf").read_text().replace("resolver 127.0.0.11 valid=2s;", "")
+        for service, kind in (("api:8000", "serve"), ("stream:8100", "stream")):
+            first, second = (f"127.0.0.1:{self.ports[kind + number]}" for number in "12")
+            upstreams = upstreams.replace(f"{service} resolve", f"{first} max_fails=0; server {second}")
+        (home.path / "upstreams.conf").write_text(upstreams)
+        shipped = (DEPLOY / "nginx.conf").read_text().replace("/dev/stdout", str(home.logs / "access.log"))
+        stack.enter_context(nginx(home, shipped.replace("listen 8080", f"listen 127.0.0.1:{port}")))
+        self.start(*self.processes)
+
+    def start(self, *names):
+        for name in names:
+            self.processes[name].start()
+        eventually(lambda: all(map(self._is_ready, names)), 120)
+
+    def recover(self):
+        """Waits until every process has found every store again."""
+        servers = [f"http://127.0.0.1:{self.ports[name]}/readyz" for name in ("serve1", "serve2")]
+        eventually(lambda: all(requests.get(url, timeout=30).json()["status"] == "ok" for url in servers), 180)
+        eventually(lambda: all(self.site.wrenfeed.operations.stores_up().values()))
+        self.start(*self.processes)
+
+    def settle(self):
+        eventually(lambda: self.site.count("(:Event)") == 0)
+
+    def faults(self):
+        wrenfeed = self.site.wrenfeed
+        self.site.now = system_clock()
+        found = Verifier(wrenfeed.graph, wrenfeed.cache, wrenfeed.search).everything(repair=False)
+        return {check: ids for check, ids in found.items() if ids}
+
+    def _is_ready(self, name):
+        assert self.processes[name].is_running(), self.processes[name].log.quote()
+        return name.startswith("worker") or answers_http(f"http://127.0.0.1:{self.ports[name]}/readyz")
+
+
+@pytest.fixture(scope="package")
+def deployment(settings, tmp_path_factory):
+    with Site(settings) as site, (home := Home(tmp_path_factory.mktemp("deployment"))).claim(), ExitStack() as stack:
+        site.empty()
+        site.run_job("reindex")
+        yield Deployment(site, home, stack)
+
+
+@pytest.fixture
+def crowd(deployment):
+    """It is busy throughout the test. Afterwards all that it was told must be true, and every copy right."""
+    with Crowd(deployment.site, deployment.url) as crowd:
+        yield crowd
+        deployment.recover()
+        crowd.goes_on()
+    deployment.settle()
+    crowd.check()
+    assert deployment.faults() == {}

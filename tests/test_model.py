@@ -1,0 +1,212 @@
+"""Seeded random actions against the real stack and a model, while the cache, the outbox and the settings are upset."""
+
+import random
+
+import pytest
+
+from core.clock import SECOND
+from jobs.verify import Verifier
+from tests.support.model import Model, Post
+
+STEPS, SETTLES_EVERY = 240, 80
+HOME = "/v1/timelines/home"
+
+
+class Run:
+    def __init__(self, site, seed):
+        self.site, self.random, self.model = site, random.Random(seed), Model()
+        self.users = [site.user(f"user{number}") for number in range(5)]
+        self.admin, self.replay = site.key("admin"), None
+        site.run_job("reindex")
+
+    def step(self):
+        actions = {self.post: 22, self.retweet: 8, self.favorite: 8, self.delete: 4, self.follow: 16, self.part: 4}
+        actions |= {
+            self.approve: 4,
+            self.mute: 3,
+            self.block: 2,
+            self.change_standing: 3,
+            self.upset: 16,
+            self.look: 14,
+        }
+        me, other = self.random.sample(self.users, 2)
+        action = self.random.choices(list(actions), list(actions.values()))[0]
+        if me.id in self.model.suspended:
+            self.admin.delete(f"/v1/admin/suspensions/{me.id}")
+            self.model.suspended.remove(me.id)
+        action(me, other)
+
+    def target(self):
+        return self.random.choice(
+            [post for post in self.model.posts if not post.original][-12:] or [Post("1", "1", deleted=True)]
+        )
+
+    def status(self, me, post, success, needs_public=False):
+        if not self.model.sees(me.id, post):
+            return 404
+        return 403 if needs_public and not self.model.sees(None, post) else success
+
+    def post(self, me, other):
+        audience = self.random.choices(["public", "followers", "chosen"], [6, 2, 1])[0]
+        lists = {
+            "visible_to": [other.id] * (audience == "chosen"),
+            "hidden_from": [other.id] * (self.random.random() < 0.1),
+        }
+        body, links, expect = {"text": "wren", "audience": audience, **lists}, {}, 201
+        if link := self.random.choice([None, None, None, "parent", "quoted"]):
+            links[link] = target = self.target()
+            body["reply_to_id" if link == "parent" else "quote_id"] = target.id
+            expect = self.status(me, target, 201, needs_public=link == "quoted")
+        answer = me.post("/v1/tweets", body, expect=expect)
+        if expect == 201:
+            self.model.posts.append(Post(answer["id"], me.id, audience, **lists, **links))
+
+    def retweet(self, me, _):
+        target = self.target()
+        url, expect = f"/v1/tweets/{target.id}/retweet", self.status(me, target, 204, needs_public=True)
+        mine = [p for p in self.model.living() if p.original is target and p.author == me.id]
+        if mine:
+            me.delete(url)
+            mine[0].deleted = True
+        else:
+            me.put(url, expect=expect)
+            if expect == 204:
+                retweet = self.site.graph.tweets.retweet_by(int(me.id), int(target.id))
+                self.model.posts.append(Post(str(retweet.id), me.id, original=target))
+
+    def favorite(self, me, _):
+        target = self.target()
+        expect = self.status(me, target, 204)
+        if expect == 204 or me.id not in target.fans:
+            me.request("DELETE" if me.id in target.fans else "PUT", f"/v1/tweets/{target.id}/favorite", expect=expect)
+            target.fans ^= {me.id} if expect == 204 else set()
+
+    def delete(self, me, _):
+        if own := [p for p in self.model.posts if p.author == me.id and not p.deleted and not p.original]:
+            post = self.random.choice(own)
+            me.delete(f"/v1/tweets/{post.id}")
+            post.deleted = True
+
+    def follow(self, me, other):
+        model, pair = self.model, (me.id, other.id)
+        waits = other.id in model.protected and pair not in model.follows
+        me.put(f"/v1/me/following/{other.id}", expect=404 if not model.knows(*pair) else 202 if waits else 204)
+        if model.knows(*pair):
+            model.requests.discard(pair)
+            (model.requests if waits else model.follows).add(pair)
+
+    def part(self, me, other):
+        list_, pair = self.random.choice([("following", (me.id, other.id)), ("followers", (other.id, me.id))])
+        me.delete(f"/v1/me/{list_}/{other.id}")
+        self.cut({pair})
+
+    def cut(self, pairs):
+        self.model.follows -= pairs
+        self.model.requests -= pairs
+
+    def approve(self, me, _):
+        for pair in sorted(pair for pair in self.model.requests if pair[1] == me.id and pair[0] not in self.model.gone):
+            me.put(f"/v1/me/followers/{pair[0]}")
+            self.cut({pair})
+            self.model.follows.add(pair)
+
+    def toggle(self, pairs, me, other, name):
+        me.request("DELETE" if (me.id, other.id) in pairs else "PUT", f"/v1/me/{name}/{other.id}")
+        pairs ^= {(me.id, other.id)}
+
+    def mute(self, me, other):
+        self.toggle(self.model.mutes, me, other, "mutes")
+
+    def block(self, me, other):
+        self.toggle(self.model.blocks, me, other, "blocks")
+        if (me.id, other.id) in self.model.blocks:
+            self.cut({(me.id, other.id), (other.id, me.id)})
+
+    def change_standing(self, me, _):
+        match self.random.choices(["protect", "suspend", "leave"], [5, 3, 1])[0]:
+            case "protect":
+                self.model.protected ^= {me.id}
+                me.patch("/v1/me", {"protected": me.id in self.model.protected})
+            case "suspend":
+                self.admin.put(f"/v1/admin/suspensions/{me.id}")
+                self.model.suspended.add(me.id)
+            case "leave":
+                me.delete("/v1/me")
+                self.model.gone.add(me.id)
+                self.users[self.users.index(me)] = self.site.user(f"{me.username}x")
+
+    def upset(self, *_):
+        site, choose = self.site, self.random.choice
+        choose(
+            [
+                site.flush,
+                self.drain_and_keep,
+                self.replay_kept,
+                lambda: site.worker.outbox.step(choose(["fanout", "fanout", "cache"])),
+                lambda: site.valkey.delete(choose(site.keys(choose(["home", "ties", "tweet", "author"])) or ["none"])),
+                lambda: site.configure(timeline_length=choose([1, 3, 10, 1000])),
+                lambda: site.configure(celebrity_followers=choose([1, 2, 3, 1000])),
+                lambda: site.advance(choose([1, 20 * SECOND])),
+                lambda: site.run_job("purge"),
+            ]
+        )()
+
+    def drain_and_keep(self):
+        self.replay = self.site.save_outbox()
+        self.site.drain()
+
+    def replay_kept(self):
+        replay, self.replay = self.replay, None
+        if replay:
+            replay()
+
+    def look(self, me, other):
+        """Whatever is still to be delivered, nothing hidden shows."""
+        posts = {post.id: post for post in self.model.posts}
+        home = me.items(f"{HOME}?count={self.random.choice([4, 20])}")
+        assert all(self.model.is_in_home(me.id, posts[tweet["id"]]) for tweet in home)
+        tweets = home + me.get(f"/v1/users/{other.id}/tweets", expect=[200, 404]).get("items", [])
+        tweets += me.get("/v1/search/tweets?q=wren")["items"]
+        tweets += [item["tweet"] for item in me.get("/v1/notifications")["items"]]
+        while tweets := [tweet for tweet in tweets if tweet]:
+            assert all(self.model.sees(me.id, posts[tweet["id"]]) for tweet in tweets)
+            tweets = [tweet[link] for tweet in tweets for link in ("quoted", "retweet_of")]
+
+    def settle(self):
+        """With the outbox drained, every timeline and counter equals the model's."""
+        site, model = self.site, self.model
+        site.run_job("purge")
+        site.drain()
+        found = Verifier(site.graph, site.cache, site.wrenfeed.search).everything(repair=False)
+        assert not any(found.values()), found
+        for me in (user for user in self.users if user.id not in model.suspended):
+            count = self.random.choice([2, 5, 20])
+            assert [tweet["id"] for tweet in me.items(f"{HOME}?count={count}")] == model.home(me.id, count)
+            own = [post for post in model.posts[::-1] if post.author == me.id and model.sees(me.id, post)]
+            shown = me.items(f"/v1/users/{me.id}/tweets?count={count}")
+            assert [(t["id"], t["favorites_count"], t["retweets_count"], t["replies_count"]) for t in shown] == [
+                (post.id, *model.tweet_counters(post)) for post in own
+            ]
+            profile = me.profile()
+            assert [profile[f"{name}_count"] for name in ("followers", "following", "tweets")] == model.user_counters(
+                me.id
+            )
+
+
+def play(site, seed):
+    run = Run(site, seed)
+    for step in range(1, STEPS + 1):
+        run.step()
+        if step % SETTLES_EVERY == 0:
+            run.settle()
+    assert len(run.model.living()) > 10
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_product_agrees_with_the_model(site, seed):
+    play(site, seed)
+
+
+@pytest.mark.parametrize("topology", ["distributed"])
+def test_it_does_so_on_a_cluster_too(site):
+    play(site, 3)
