@@ -81,7 +81,8 @@ class Node:
         if namespace != self._namespace:
             self._usable_from = time.monotonic() + TRUST_SECONDS if self._namespace else 0
             self._namespace = namespace
-        time.sleep(max(self._usable_from - time.monotonic(), 0))
+        if (early := self._usable_from - time.monotonic()) > 0:
+            time.sleep(early)
 
 
 class Link:

@@ -48,6 +48,8 @@ class Notification(Struct, frozen=True, omit_defaults=True, gc=False):
     group: str
     # Newest first.
     actor_ids: tuple[int, ...]
+    # The id of each one's own notification.
+    member_ids: tuple[int, ...]
     size: int
     tweet_id: int = 0
 

@@ -115,14 +115,15 @@ def notifies(facts: Facts, kind: NotificationKind, actor_id: int) -> Account | N
     return visible_account(facts, actor_id)
 
 
-def notifying_actors(facts: Facts, notification: Notification) -> list[Account]:
-    """Those whom the recipient is told of. With none, the notification is hidden."""
+def notifying_actors(facts: Facts, notification: Notification) -> list[tuple[int, Account]]:
+    """Those whom the recipient is told of, each after the id of their own notification. With none, it is hidden."""
     recipient = facts.accounts.get(facts.viewer_id)
     if recipient is None or recipient.status != "active":
         return []
     if notification.tweet_id and visible_tweet(facts, notification.tweet_id) is None:
         return []
-    return [actor for id_ in notification.actor_ids if (actor := notifies(facts, notification.kind, id_))]
+    members = zip(notification.member_ids, notification.actor_ids, strict=True)
+    return [(id_, actor) for id_, actor_id in members if (actor := notifies(facts, notification.kind, actor_id))]
 
 
 def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:

@@ -23,7 +23,7 @@ from graph.outbox import add_events, event_rows
 # A larger group is pushed once a minute at most.
 ALWAYS_PUSHED = 10
 
-_FIELDS = "{.id, .recipient_id, .kind, .group, .actor_ids, .size, .tweet_id}"
+_FIELDS = "{.id, .recipient_id, .kind, .group, .actor_ids, .member_ids, .size, .tweet_id}"
 
 _MEMBERS = """
     MATCH (n:Notification) USING INDEX n:Notification(standing_in, id) WHERE n.standing_in = group AND n.id > 0
@@ -60,7 +60,7 @@ _STATES = Query(
         WHEN 'retweet' THEN retweet IS NOT NULL
         ELSE t IS NOT NULL
       END,
-      n IS NOT NULL, n.group, n.standing_in IS NOT NULL
+      n.kind, n.group, n.standing_in IS NOT NULL
     ])
     """,
 )
@@ -68,7 +68,7 @@ _STATES = Query(
 _WRITE = Query(
     "notifications.write",
     """
-    CALL () { UNWIND $new AS row CREATE (n:Notification) SET n = row }
+    CALL () { UNWIND $new AS row MERGE (n:Notification {key: row.key}) SET n = row }
     CALL () { UNWIND $toggled AS row MATCH (n:Notification {key: row[0]}) SET n.standing_in = row[1] }
     CALL () { UNWIND $last_ids AS row MATCH (u:User {id: row[0]}) SET u.last_notification_id = row[1] }
     """,
@@ -79,7 +79,7 @@ _UNLIST = Query(
     f"""
     UNWIND $groups AS group
     CALL (group) {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT 1 }}
-    REMOVE n.listed_for, n.actor_ids, n.size
+    REMOVE n.listed_for, n.actor_ids, n.member_ids, n.size
     RETURN collect([group, n.id])
     """,
 )
@@ -89,9 +89,9 @@ _LIST = Query(
     f"""
     UNWIND $groups AS group
     WITH group, COLLECT {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT $named }} AS newest WHERE size(newest) > 0
-    WITH newest[0] AS head, [n IN newest | n.actor_id] AS actor_ids,
+    WITH newest[0] AS head, [n IN newest | n.actor_id] AS actor_ids, [n IN newest | n.id] AS member_ids,
          CASE WHEN size(newest) < $named THEN size(newest) ELSE COUNT {{ {_MEMBERS} }} END AS size
-    SET head.listed_for = head.recipient_id, head.actor_ids = actor_ids, head.size = size
+    SET head.listed_for = head.recipient_id, head.actor_ids = actor_ids, head.member_ids = member_ids, head.size = size
     RETURN collect(head {_FIELDS})
     """,
 )
@@ -230,9 +230,10 @@ def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list
     new: list[dict[str, Any]] = []
     toggled, changed, last_ids = [], set(), dict[int, int]()
     rows = [{**cause._asdict(), "key": key} for key, cause in causes.items()]
-    for key, holds, exists, group, standing in tx.run(_STATES, causes=rows)[0][0]:
+    for key, holds, known_as, group, standing in tx.run(_STATES, causes=rows)[0][0]:
         cause = causes[key]
-        if holds and not exists:
+        # A mention that was switched off is still news to someone who watches its author.
+        if holds and (known_as is None or (not group and known_as != cause.kind == "tweet")):
             last_id = last_ids.get(cause.recipient_id, recipients[cause.recipient_id].last_id)
             id_ = last_ids[cause.recipient_id] = max(tx.new_id(), last_id + 1)
             # One that is switched off joins no group. It is stored so that a replay cannot bring it up later.

@@ -186,7 +186,7 @@ def _ties(tx: Transaction, owner_id: int, limit: int) -> int:
         lock(tx, users=[owner_id, *others])
         for query in _CUT_TIES:
             tx.run(query, id=owner_id, others=others)
-        emit(tx, Outdated(viewers=tuple(others)))
+        emit(tx, Outdated(viewers=(owner_id, *others)))
     return len(others)
 
 

@@ -7,7 +7,9 @@ from core.trends.results import TrendRun
 from graph.database import Database, Query, Transaction
 
 # A run's id tells when it was made, which is not the time that it describes.
-_SAVE = Query("trends.save", "MERGE (r:TrendRun {as_of: $as_of}) SET r.id = $id, r.result = $result")
+_SAVE = Query(
+    "trends.save", "MERGE (r:TrendRun {as_of: $as_of}) SET r.id = $id, r.result = $result, r.strength = $strength"
+)
 
 _LATEST = Query("trends.latest", "MATCH (r:TrendRun) WHERE r.id > 0 WITH r ORDER BY r.id DESC LIMIT 1 RETURN r.result")
 
@@ -15,7 +17,10 @@ _HISTORY = Query(
     "trends.history",
     """
     MATCH (r:TrendRun) WHERE r.as_of >= $start AND r.as_of < $end
-    WITH (r.as_of - $start) / $step AS part, max(r.as_of) AS as_of ORDER BY as_of
+    WITH (r.as_of - $start) / $step AS part, max([coalesce(r.strength, 0), r.as_of])[1] AS best, max(r.as_of) AS last
+    WITH collect(best) AS strongest, max(last) AS last
+    UNWIND strongest + last AS as_of
+    WITH DISTINCT as_of ORDER BY as_of
     MATCH (r:TrendRun {as_of: as_of})
     RETURN collect(r.result)
     """,
@@ -42,9 +47,10 @@ class Trends:
 
     def save(self, run: TrendRun) -> None:
         """It takes the place of an earlier run for the same time."""
+        strength = sum(trend.score for trend in run.trends if trend.kind == "trending")
 
         def work(tx: Transaction) -> None:
-            tx.run(_SAVE, as_of=run.as_of, id=tx.new_id(), result=msgspec.json.encode(run).decode())
+            tx.run(_SAVE, as_of=run.as_of, id=tx.new_id(), result=msgspec.json.encode(run).decode(), strength=strength)
 
         self._db.write(work)
 
@@ -53,7 +59,7 @@ class Trends:
         return next((_decode(row[0]) for row in self._db.run(_LATEST)), None)
 
     def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
-        """The last run in each `step` from `start` until just before `end`, oldest first, as it was made.
+        """The strongest run in each `step` from `start` until just before `end`, and the last. Oldest first.
 
         Show them through app/services/trends.py, which leaves out what has since been hidden or withdrawn.
         """

@@ -1,10 +1,10 @@
 """Holds everything, or a sample, against the graph. It is safe to run while the instance is in use."""
 
 import random
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain
+from time import monotonic, sleep
 
 import msgspec
 
@@ -77,11 +77,11 @@ class Verifier:
 
     def _caught_up(self) -> int:
         """Waits for the events that are in the outbox now, and gives an id above them."""
-        now, deadline = self._graph.db.ids.take(), time.monotonic() + WAIT_SECONDS
+        now, deadline = self._graph.db.ids.take(), monotonic() + WAIT_SECONDS
         while late := [name for name in _COPYING if (self._graph.outbox.oldest(name) or MAX_ID) < now]:
-            if time.monotonic() > deadline:
+            if monotonic() > deadline:
                 message = f"The outbox is behind ({', '.join(late)}). Try again when a worker has caught up."
                 raise Unavailable("outbox_behind", message)
-            time.sleep(0.1)
+            sleep(0.1)
         self._search.indexes.refresh()
         return now

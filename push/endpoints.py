@@ -30,7 +30,12 @@ def check_endpoint(endpoint: str, allowed_hosts: Collection[str]) -> None:
         url = URL(endpoint)
     except ValueError:
         raise _refused("is not a URL") from None
-    if not re.fullmatch(r"[!-\[\]-~]+", endpoint) or not url.raw_host or url.scheme not in ("http", "https"):
+    if (
+        not re.fullmatch(r"[!-\[\]-~]+", endpoint)
+        or not url.raw_host
+        or url.explicit_port == 0
+        or url.scheme not in ("http", "https")
+    ):
         raise _refused("is not an https URL")
     if url.raw_user or url.raw_password:
         raise _refused("has a user name or a password")

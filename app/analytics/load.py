@@ -103,7 +103,7 @@ def _by_route(periods: Iterable[Counts]) -> defaultdict[str, _Tally]:
     for counts in periods:
         for measure, amount in counts.items():
             match measure:
-                case ("requests", route, status) if not is_monitoring(route):
+                case ("requests", route, status) if status == "500" or not is_monitoring(route):
                     tallies[route].by_class[int(status) // 100] += amount
                 case ("latency", route, bucket) if not is_monitoring(route):
                     tallies[route].buckets[int(bucket)] += amount

@@ -21,16 +21,12 @@ class Period(NamedTuple):
     start: int
     end: int
 
-    @property
-    def days(self) -> range:
-        return range(day_of(self.start), self.end, DAY)
-
 
 def to_date(ms: int) -> str:
     return to_iso(ms)[:10]
 
 
-def period_of(now: int, start: str | None, end: str | None, length: str) -> Period:
+def period_of(now: int, start: str | None, end: str | None, length: str, whole_days: bool) -> Period:
     """Without `start`, it is `length` long. It ends now at the latest, and a bare date as `end` includes that day."""
     last = now + 1 if end is None else min(_time(end, "to") + (DAY if _DATE.fullmatch(end) else 0), now + 1)
     first = max(last - int(length[:-1]) * _UNITS[length[-1]], 0) if start is None else _time(start, "from")
@@ -38,6 +34,10 @@ def period_of(now: int, start: str | None, end: str | None, length: str) -> Peri
         raise Invalid("invalid_range", "`from` must be before `to`, and before now.")
     if last - first > LONGEST:
         raise Invalid("range_too_long", f"A range spans {LONGEST // DAY:,} days at most.")
+    if whole_days:
+        # The last 7 days are today and the six before it.
+        first = min(day_of(first if start else first + DAY - 1), day_of(last - 1))
+        last = min(day_of(last - 1) + DAY, now + 1)
     return Period(first, last)
 
 

@@ -85,8 +85,10 @@ class Settings(MethodView):
         Every process follows within a second. Null gives a setting its configured value again.
         """
         policy = wrenfeed().policy
-        with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body):
-            return json_response(policy.change(body).model_dump())
+        if body:
+            with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body):
+                policy.change(body)
+        return json_response(policy.get().model_dump())
 
 
 @blp.route("/suspensions")

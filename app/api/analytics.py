@@ -14,7 +14,7 @@ from app.analytics.period import LENGTH_PATTERN, Period, period_of
 from app.analytics.prometheus import exposition
 from app.analytics.spreadsheet import to_csv
 from app.api.context import Blueprint, caller, wrenfeed
-from app.api.parameters import Text
+from app.api.parameters import Matches, Text
 from app.api.responses import json_response
 from app.api.schemas import Answer, PageSchema, flag_field, list_field, time_field
 from app.wiring import Wrenfeed
@@ -24,7 +24,7 @@ blp = Blueprint("Analytics", "Figures as JSON or CSV. These need the role `analy
 
 Report = Callable[[Wrenfeed, Period], Sequence[Struct]]
 
-# By the range that they cover when none is asked for.
+# By the range that they cover when none is asked for. Those with one in days know only whole days.
 _REPORTS: dict[str, list[Report]] = {
     "1h": [load.load, load.routes, health.stores, health.processes, health.outbox, health.jobs],
     "24h": [social.trends],
@@ -54,7 +54,11 @@ def _analysts_only() -> None:
 class ReportQuery(Schema):
     start = Text("2026-12-01", "A date or a time, in UTC unless it says otherwise.", data_key="from", load_default=None)
     end = Text("2026-12-24", "By default now. A date includes its day.", data_key="to", load_default=None)
-    last = Text("7d", "In place of `from`: minutes, hours or days.", validate=validate.Regexp(LENGTH_PATTERN))
+    last = Text(
+        "7d",
+        "In place of `from`: minutes, hours or days.",
+        validate=Matches(LENGTH_PATTERN, error="Give a length such as 15m or 7d."),
+    )
     format = fields.String(validate=validate.OneOf(["json", "csv"]), metadata={"description": "Or send `Accept`."})
 
 
@@ -103,7 +107,7 @@ def _add_route(report: Report, usual_length: str) -> None:
     (row,) = get_args(get_type_hints(report)["return"])
 
     def view(start: str | None, end: str | None, last: str = usual_length, format: str | None = None) -> Response:
-        period = period_of(wrenfeed().clock(), start, end, last)
+        period = period_of(wrenfeed().clock(), start, end, last, whole_days=usual_length.endswith("d"))
         rows = report(wrenfeed(), period)
         if (format or request.accept_mimetypes.best_match(["application/json", "text/csv"])) not in ("csv", "text/csv"):
             return json_response({"items": rows, "next": None, "from": to_iso(period.start), "to": to_iso(period.end)})

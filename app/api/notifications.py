@@ -33,7 +33,7 @@ class NotificationSchema(Answer):
     kind = Text("favorite", f"One of {', '.join(NOTIFICATION_KINDS)}. Later releases may add.", required=True)
     group = Text(f"1:favorite:{EXAMPLE_ID}", "Opaque. Replace the item that has the same one.", required=True)
     created_at = time_field()
-    read = flag_field("Its id is not above the read marker.")
+    read = flag_field("The read marker covers all of its actors that you may see.")
     actors = list_field(AuthorSchema)
     actors_count = count_field(43)
     tweet = fields.Nested(TweetSchema, required=True, allow_none=True)

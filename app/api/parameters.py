@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from marshmallow import Schema, fields, post_load, validate
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 from werkzeug.routing import BaseConverter
 
 from core.ids import MAX_ID, parse_id
@@ -79,6 +79,15 @@ class Text(fields.String):
         if _SURROGATE.search(text):
             raise self.make_error("invalid_utf8")
         return text
+
+
+class Matches(validate.Regexp):
+    """The whole of the text. To marshmallow's own, `$` also matches before a last line break."""
+
+    def __call__(self, value: Any) -> Any:
+        if not self.regex.fullmatch(value):
+            raise ValidationError(self.error)
+        return value
 
 
 class Flag(fields.Boolean):

@@ -7,7 +7,7 @@ from flask.views import MethodView
 from marshmallow import fields, validate
 
 from app.api.context import Blueprint, caller, wrenfeed
-from app.api.parameters import CountQuery, Text
+from app.api.parameters import CountQuery, Matches, Text
 from app.api.responses import cursor_page
 from app.api.schemas import TweetPageSchema, UserPageSchema
 from core.search import MAX_QUERY_LENGTH, Order
@@ -16,7 +16,7 @@ blp = Blueprint("Search", f"A query has up to {MAX_QUERY_LENGTH} characters.", "
 
 
 class HitsQuery(CountQuery):
-    cursor = fields.String(validate=validate.Regexp(r"^[0-9]{1,22}$"), metadata={"description": "Set by `next`."})
+    cursor = fields.String(validate=Matches(r"^[0-9]{1,22}$"), metadata={"description": "Set by `next`."})
 
 
 class TweetSearchQuery(HitsQuery):

@@ -7,7 +7,7 @@ from flask.views import MethodView
 from marshmallow import Schema, fields, validate
 
 from app.api.context import Blueprint, caller, wrenfeed
-from app.api.parameters import CursorQuery, Id, Text, User
+from app.api.parameters import CursorQuery, Id, Matches, Text, User
 from app.api.responses import cursor_page, json_response, no_content
 from app.api.schemas import TweetSchema, UserPageSchema
 from app.services.posting import Draft
@@ -40,7 +40,7 @@ class NewTweetSchema(Schema):
 class IdempotencyHeader(Schema):
     idempotency_key = fields.String(
         data_key="Idempotency-Key",
-        validate=validate.Regexp(r"^[ -~]{1,255}$", error="Use 1 to 255 ASCII characters."),
+        validate=Matches(r"^[ -~]{1,255}$", error="Use 1 to 255 ASCII characters."),
         metadata={"description": "For a day, a repeat with this key gives the first tweet and makes no second."},
     )
 

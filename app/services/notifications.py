@@ -72,7 +72,7 @@ class Notifications:
             # One visible actor is enough to count a group, and that is nearly always the first.
             self._hydrator.load(facts, *_wanted(notifications, actors=1))
             self._hydrator.load(facts, *_wanted([one for one in notifications if not notifying_actors(facts, one)]))
-            return [bool(notifying_actors(facts, one)) or None for one in notifications]
+            return [any(id_ > marker for id_, _ in notifying_actors(facts, one)) or None for one in notifications]
 
         return len(self._walk(facts.viewer_id, show, Bounds(after=marker), MAX_UNREAD).items)
 
@@ -91,14 +91,14 @@ class Notifications:
     def _view(self, facts: Facts, one: Notification, marker: int) -> NotificationView | None:
         if not (actors := notifying_actors(facts, one)):
             return None
-        tweet = visible_tweet(facts, one.tweet_id)
+        tweet, (newest_id, _) = visible_tweet(facts, one.tweet_id), actors[0]
         return NotificationView(
             str(one.id),
             one.kind,
             one.group,
-            to_iso(time_of(one.id)),
-            one.id <= marker,
-            [self._views.author(actor) for actor in actors[:SHOWN_ACTORS]],
+            to_iso(time_of(newest_id)),
+            newest_id <= marker,
+            [self._views.author(actor) for _, actor in actors[:SHOWN_ACTORS]],
             one.size - len(one.actor_ids) + len(actors),
             self._views.tweet(facts, tweet) if tweet else None,
         )

@@ -110,7 +110,7 @@ class Trends:
 
 def _checked(name: str) -> str:
     words = hashtag_key(name).split()
-    if len(name) > MAX_NAME_LENGTH or not 1 <= len(words) <= 2:
+    if len(name) > MAX_NAME_LENGTH or not 1 <= len(words) <= 2 or min("".join(words)) < " ":
         raise Invalid(
             "invalid_trend_name",
             f"A trend's name is a hashtag, a word or two words, of at most {MAX_NAME_LENGTH} characters.",

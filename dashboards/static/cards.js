@@ -1,5 +1,5 @@
 // A card is {title, about, span, reports or paths, draw, empty}. `draw` gets the rows of each source, and gives an
-// element or a chart. Each card fails by itself, so one store's outage leaves the others standing.
+// element, or a function that updates the card's body in place. Each card fails by itself, so one store's outage leaves the others standing.
 import {download} from "./api.js";
 import {element, muted, note} from "./elements.js";
 
@@ -7,7 +7,7 @@ export class Card {
   constructor(spec, query) {
     this.spec = spec;
     this.paths = spec.paths ?? spec.reports.map(name => `/v1/analytics/${name}?${query}`);
-    this.body = element("div", {className: spec.once ? "body tall" : "body"}, note("Loading…"));
+    this.body = element("div", {className: spec.tall ? "body tall" : "body"}, note("Loading…"));
     const save = () => download(`${this.paths[0]}&format=csv`, `wrenfeed-${spec.reports[0]}.csv`).catch(error => this.fail(error));
     const csv = spec.reports && element("button", {className: "small", onclick: save, title: "Download"}, "CSV");
     const header = spec.title && element("header", {}, element("h2", {}, spec.title), muted(spec.about ?? ""), csv);
@@ -17,15 +17,12 @@ export class Card {
   }
 
   async refresh(fetchOnce) {
-    // A form must not be redrawn under the hands of whoever fills it in.
-    if (this.spec.once && this.drawn) return;
     try {
       const answers = await Promise.all(this.paths.map(fetchOnce));
       if (!this.element.isConnected) return;
       const [first, ...more] = answers.map(answer => answer.items ?? answer);
       const shown = (first.length !== 0 && this.spec.draw(first, ...more)) || note(this.spec.empty ?? "Nothing in this range.");
-      typeof shown === "function" ? shown(this.body) : this.show(shown);
-      this.drawn = true;
+      typeof shown === "function" ? await shown(this.body) : this.show(shown);
     } catch (error) {
       this.fail(error);
     }

@@ -94,9 +94,11 @@ def test_an_admin_changes_k_and_every_process_follows(site, visit, ann, bob):
         assert bob.on(other).home() == texts
         assert site.valkey.llen(*site.keys("home")) == 3 + 1
 
+        site.configure(timeline_length=4)
         page.get_by_placeholder("@username").fill("@ann")
         page.get_by_role("button", name="Suspend").click()
         expect(card(page, "Suspended accounts").get_by_role("button", name="Lift")).to_be_visible()
+        expect(page.get_by_label("timeline length")).to_have_value("4")
         assert bob.home() == []
         card(page, "Jobs").get_by_role("row").filter(has_text="prune").get_by_role("button").click()
         expect(card(page, "Jobs")).to_contain_text("requested")

@@ -58,7 +58,7 @@ DAMAGE = {
 @pytest.mark.parametrize("check", DAMAGE)
 def test_each_kind_of_damage_is_found_and_mended(site, ann, bob, tweet, check, monkeypatch):
     # No worker runs here, so the test does its turn.
-    monkeypatch.setattr(verify.time, "sleep", lambda _: site.drain())
+    monkeypatch.setattr(verify, "sleep", lambda _: site.drain())
     before = seen(bob)
     assert faults(site) == set()
 

@@ -16,7 +16,7 @@ from push.sender import PublicResolver
     localhost LOCALHOST localhost. app.localhost printer.local db.internal valkey 127.0.0.1 127.1 2130706433 0x7f.0.0.1
     0177.0.0.1 0.0.0.0 10.0.0.5 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 224.0.0.1 [::1] [::] [fd00::1]
     [fe80::1%25eth0] [::ffff:127.0.0.1] [::ffff:8.8.8.8] [64:ff9b::a00:5] [2002:a00:5::] user:secret@push.example.com
-    push.example.com@10.0.0.5 push.example.com\\@10.0.0.5 push.example.com:99999 ①②⑦.0.0.1 [::1
+    push.example.com@10.0.0.5 push.example.com\\@10.0.0.5 push.example.com:99999 a.example:0 ①②⑦.0.0.1 [::1
     """.split(),  # noqa: SIM905
 )
 def test_a_host_that_is_not_plainly_public_is_refused(host):

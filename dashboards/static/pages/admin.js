@@ -1,4 +1,4 @@
-import {send} from "../api.js";
+import {get, send} from "../api.js";
 import {account, element, muted, table, time, verdict} from "../elements.js";
 import {jobColumns} from "./health.js";
 
@@ -40,7 +40,18 @@ function control(name, value, schema) {
 
 const valueOf = input => (input.type === "checkbox" ? input.checked : input.type === "number" ? input.valueAsNumber : input.value);
 
-function settings(values, document) {
+// A field that has been typed in keeps what was typed. The others follow what is in force.
+const settings = values => async body => {
+  const form = body.querySelector("form");
+  if (!form) return body.replaceChildren(settingsForm(values, await get("/openapi.json")));
+  for (const [name, value] of Object.entries(values)) {
+    const input = form.elements[name];
+    if (valueOf(input) === form.known[name]) input[input.type === "checkbox" ? "checked" : "value"] = value;
+    form.known[name] = value;
+  }
+};
+
+function settingsForm(values, document) {
   const schemas = document.components.schemas.Settings.properties, status = element("span", {role: "status"});
   const field = name => element("label", {}, name.replaceAll("_", " "), control(name, values[name], schemas[name]), element("small", {}, schemas[name].description));
   const groups = Map.groupBy(Object.keys(values), name => Object.keys(GROUPS).find(group => GROUPS[group].test(name)));
@@ -52,7 +63,7 @@ function settings(values, document) {
     if (!Object.keys(changes).length) status.replaceChildren(muted("Nothing has changed."));
     else if (await act(status, "PATCH", "settings", changes)) Object.assign(values, changes);
   };
-  return element("form", {onsubmit},
+  return element("form", {onsubmit, known: values},
     [...groups].map(([group, names]) => element("fieldset", {}, element("legend", {}, group), names.map(field))),
     element("div", {className: "row"}, element("button", {className: "primary"}, "Save"), status),
   );
@@ -68,7 +79,7 @@ export default {
   title: "Admin",
   seconds: 5,
   cards: [
-    {title: "Settings", about: "Every process follows within a second", span: 12, paths: ["/v1/admin/settings", "/openapi.json"], draw: settings, once: true},
+    {title: "Settings", about: "Every process follows within a second", span: 12, paths: ["/v1/admin/settings"], draw: settings, tall: true},
     {
       title: "Jobs", span: 7, paths: ["/v1/analytics/jobs"],
       draw: rows => table(rows, ...jobColumns.toSpliced(1, 0, ["", row => action("Run now", "POST", `jobs/${row.job}/runs`)])),

@@ -45,10 +45,10 @@ function acceptance(days) {
     .map(([reason, theirs]) => ({reason, served: sum(theirs, "served"), followed: sum(theirs, "followed")}))
     .sort((a, b) => b.served - a.served);
   return chart([{
-    type: "bar", orientation: "h", marker: {color: COLORS[2]}, hoverinfo: "skip", textposition: "auto",
+    type: "bar", orientation: "h", marker: {color: COLORS[2]}, hoverinfo: "skip", textposition: "outside", cliponaxis: false,
     y: rows.map(row => row.reason.replaceAll("_", " ")), x: rows.map(row => row.followed / row.served),
     text: rows.map(row => `${percent(row.followed / row.served)} of ${number(row.served)}`),
-  }], {xaxis: {tickformat: ".0%", showgrid: true, rangemode: "tozero"}, yaxis: {autorange: "reversed", showgrid: false, ticksuffix: " "}});
+  }], {margin: {l: 8, r: 96, t: 8, b: 8}, xaxis: {tickformat: ".0%", showgrid: true, rangemode: "tozero"}, yaxis: {autorange: "reversed", showgrid: false, ticksuffix: " "}});
 }
 
 export default {

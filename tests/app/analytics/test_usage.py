@@ -41,10 +41,29 @@ def test_each_day_has_its_counts_and_readers_are_active_too(site, report, ann, b
     site.advance(6 * DAY)
     roll_up(site)
 
-    monday, tuesday, *_, next_monday = report("usage", "last=7d")
+    monday, tuesday, *_, next_monday = report("usage", "last=8d")
     assert list(monday.values())[1:] == [2, 2, 3, 1, 0, 0, 0, 1]
     assert list(tuesday.values())[1:] == [2, 3, 0, 2, 1, 1, 1, 0]
     assert (next_monday["day"], next_monday["daily_active"], next_monday["weekly_active"]) == (to_date(site.now), 0, 2)
+
+
+def test_a_daily_report_covers_whole_days_and_says_which(site):
+    for last, days_back in {"1h": 0, "1d": 0, "7d": 6}.items():
+        start = site.key("analytics").get(f"/v1/analytics/usage?last={last}")["from"]
+        assert start == f"{to_date(site.now - days_back * DAY)}T00:00:00.000Z"
+
+
+def test_a_long_range_keeps_a_short_lived_trend(site, report):
+    for number in range(30):
+        site.user(f"early{number}").tweet(f"word{number}")
+    site.advance(DAY)
+    for number in range(12):
+        site.user(f"fan{number}").tweet("#waxwings")
+    for _ in range(3):
+        site.run_job("trends")
+        site.advance(2 * HOUR)
+    kinds = {(row["name"], row["kind"]) for row in report("trends", "last=365d")}
+    assert {("#waxwings", "trending"), ("#waxwings", "popular")} <= kinds
 
 
 def test_a_page_view_reads_stored_days_and_counts_nothing(site, report, ann):
@@ -144,6 +163,7 @@ def test_no_cell_starts_a_formula_whatever_a_spreadsheet_splits_on(text, separat
         ("to=0001-01-01", "invalid_range"),
         ("from=2001-01-01", "range_too_long"),
         ("last=7", "invalid_request"),
+        ("last=7d%0A", "invalid_request"),
     ],
 )
 def test_a_bad_range_is_refused(site, query, reason):

@@ -233,6 +233,25 @@ def test_a_muted_fan_does_not_make_a_read_group_unread(site, ann, bob, cat):
     assert ann.get(URL)["unread_count"] == 0
 
 
+def test_a_group_is_read_again_once_its_only_unread_actor_is_blocked(site, ann, bob, cat):
+    tweet = ann.tweet("first")
+    cat.favorite(tweet)
+    site.drain()
+    read_all(ann)
+    bob.favorite(tweet)
+    site.drain()
+    ann.put("/v1/me/blocks/@bob")
+    assert (told(ann), ann.get(URL)["unread_count"]) == (["favorite cat"], 0)
+
+
+def test_a_watcher_with_mentions_off_still_hears_of_a_tweet_that_mentions_them(site, ann, bob):
+    ann.patch("/v1/me", {"notification_kinds": ["tweet"]})
+    watch(ann, bob)
+    bob.tweet("hi @ann")
+    site.drain()
+    assert told(ann) == ["tweet bob"]
+
+
 def test_a_deleted_tweet_takes_its_notifications_along(site, ann, bob):
     tweet = bob.tweet("hi @ann")
     site.drain()
