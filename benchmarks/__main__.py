@@ -10,21 +10,43 @@ import click
 
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
-from benchmarks import leaving, loading, ranking, reading, searching, seeded, streaming, suggesting, trending
-from benchmarks.instance import Figure, Instance, running_instance
+from benchmarks import (
+    delivering,
+    failing,
+    growing,
+    leaving,
+    loading,
+    mixing,
+    ranking,
+    reading,
+    searching,
+    seeded,
+    streaming,
+    suggesting,
+    trending,
+    writing,
+)
+from benchmarks.figures import Figure
+from benchmarks.instance import Instance, running_instance
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-# Each takes the instance, the seconds of a timed run and a scratch folder. Those that write come last.
-PARTS: dict[str, Callable[[Instance, int, Path], list[Figure]]] = {
-    "first-read": lambda instance, *_: reading.first_read(instance),
+# Those that leave the most behind come last.
+PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
+    "first-read": reading.first_read,
     "warm-pages": reading.warm_pages,
-    "search": lambda instance, *_: searching.search(instance),
-    "popular": lambda instance, *_: ranking.run(instance),
+    "pull": reading.pull_alone,
+    "outages": failing.run,
+    "search": searching.search,
+    "popular": ranking.run,
+    "mix": mixing.run,
     "stream": streaming.run,
-    "suggestions": lambda instance, *_: suggesting.run(instance),
-    "trends": lambda instance, *_: trending.run(instance),
-    "purge": lambda instance, *_: leaving.purge(instance),
+    "suggestions": suggesting.run,
+    "tenth": growing.run,
+    "posting": writing.posting,
+    "trends": trending.run,
+    "fan-out": delivering.run,
+    "purge": leaving.purge,
 }
 
 
@@ -47,13 +69,13 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
             follows = follows or seeded.write_follows(scratch / "follows.csv")
             tweets = tweets or seeded.write_tweets(scratch / "tweets.csv")
             bare_rate = loading.bare_follows_rate(scratch / "bare", follows)
-        instance = stack.enter_context(running_instance(home))
+        instance = stack.enter_context(running_instance(home, seconds, scratch))
         if follows and tweets and not loaded.exists():
             figures += loading.import_files(instance, follows, tweets, bare_rate)
             loaded.touch()
         for name, part in PARTS.items():
             if not only or name in only:
-                figures += part(instance, seconds, scratch)
+                figures += part(instance)
     print_table(("Work", "Measured", "Beside", "Ratio"), figures)
 
 

@@ -1,19 +1,22 @@
 """A whole instance for a benchmark: real stores, the production server, a worker and a gateway."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from statistics import quantiles
-from typing import NamedTuple
+
+import psutil
 
 from app.local.ports import free_ports
 from app.local.server import answers_http
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
+from benchmarks.figures import Cost
+from cache.links import Call, as_is
 from core.policy import MAX_RATE
 from core.settings import Settings
 from migrations.runner import migrate
@@ -25,30 +28,77 @@ _LIMITS = {"WRENFEED_RATE_LIMITS": "on"} | {
 _STORES = ("neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
 _PROCESSES = {"api": ["benchmarks.served"], "worker": ["app", "worker"], "stream": ["app", "stream"]}
 
-
-class Figure(NamedTuple):
-    work: str
-    measured: str
-    beside: str = ""
-    ratio: str = ""
+# A run of one of these would fall into some measurements and not others. They run only where they are timed.
+_HELD_JOBS = ("trends", "rollup", "suggestions", "communities")
 
 
-class Instance(NamedTuple):
-    wrenfeed: Wrenfeed
-    environment: dict[str, str]
-    pids: dict[str, int]
+class Instance:
+    def __init__(self, stores: LocalStores, wrenfeed: Wrenfeed, seconds: int, scratch: Path) -> None:
+        settings = stores.settings
+        given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
+        names = ("home", "host", "port", "stream_port", *_STORES)
+        self.environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
+        self.wrenfeed = wrenfeed
+        self.url = settings.local_url
+        # The length of a timed run.
+        self.seconds = seconds
+        self.scratch = scratch
+        self.processes: dict[str, psutil.Popen] = {}
+        self._stores = stores
 
-    @property
-    def url(self) -> str:
-        return self.wrenfeed.settings.local_url
+    def start(self, name: str) -> None:
+        with (self._stores.home.logs / f"bench-{name}.log").open("w") as log:
+            command = [sys.executable, "-m", *_PROCESSES[name]]
+            self.processes[name] = psutil.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+    def stop(self, name: str) -> None:
+        with self.processes.pop(name) as process:
+            process.terminate()
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + 60
+        while not (answers_http(f"{self.url}/readyz") and all(self.wrenfeed.operations.stores_up().values())):
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The API did not start. See {self._stores.home.logs}.")
+            time.sleep(0.2)
 
     def wait_for_outbox(self, *consumers: str) -> None:
         while any(self.wrenfeed.graph.outbox.oldest(consumer) for consumer in consumers):
             time.sleep(0.2)
 
+    def flush(self) -> None:
+        self.wrenfeed.cache.valkey.one(Call((b"FLUSHALL",), (), (), as_is))
 
-def p99(values: Sequence[float]) -> float:
-    return quantiles(values, n=100, method="inclusive")[98]
+    def run(self, *arguments: str, accepted: tuple[int, ...] = (0,)) -> Cost:
+        """A module as a process of its own, from its start to its exit."""
+        began, peak = time.perf_counter(), 0
+        with psutil.Popen([sys.executable, "-m", *arguments], env=self.environment, stdin=subprocess.PIPE) as process:
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    peak = max(peak, process.memory_info().rss)
+                time.sleep(0.05)
+        if process.returncode not in accepted:
+            raise RuntimeError(f"{' '.join(arguments)} failed.")
+        return Cost(time.perf_counter() - began, peak / 2**20)
+
+    @contextmanager
+    def without_worker(self) -> Iterator[None]:
+        self.stop("worker")
+        try:
+            yield
+        finally:
+            self.start("worker")
+
+    @contextmanager
+    def frozen(self, store: str) -> Iterator[None]:
+        pid = self._stores.servers[store].pid
+        assert pid is not None
+        os.killpg(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.killpg(pid, signal.SIGCONT)
+        self.wait_until_ready()
 
 
 def own_settings(home: Path) -> Settings:
@@ -60,23 +110,15 @@ def own_settings(home: Path) -> Settings:
 
 
 @contextmanager
-def running_instance(home: Path) -> Iterator[Instance]:
+def running_instance(home: Path, seconds: int, scratch: Path) -> Iterator[Instance]:
     with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings) as wrenfeed, ExitStack() as stack:
         migrate(wrenfeed.graph)
-        settings = stores.settings
-        given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
-        names = ("home", "host", "port", "stream_port", *_STORES)
-        environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
-        pids = {}
-        for name, module in _PROCESSES.items():
-            log = stack.enter_context((stores.home.logs / f"bench-{name}.log").open("w"))
-            command = [sys.executable, "-m", *module]
-            process = stack.enter_context(subprocess.Popen(command, env=environment, stdout=log, stderr=log))
-            stack.callback(process.terminate)
-            pids[name] = process.pid
-        deadline = time.monotonic() + 60
-        while not answers_http(f"{settings.local_url}/readyz"):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"The API did not start. See {stores.home.logs}.")
-            time.sleep(0.2)
-        yield Instance(wrenfeed, environment, pids)
+        for job in _HELD_JOBS:
+            while not stack.enter_context(wrenfeed.graph.leases.attempt(f"job:{job}")):
+                time.sleep(1)
+        instance = Instance(stores, wrenfeed, seconds, scratch)
+        for name in _PROCESSES:
+            instance.start(name)
+            stack.callback(instance.stop, name)
+        instance.wait_until_ready()
+        yield instance

@@ -7,7 +7,8 @@ from collections.abc import Callable
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance, p99
+from benchmarks.figures import Figure, p99
+from benchmarks.instance import Instance
 from core.clock import DAY
 from core.ids import first_id_at
 from core.tweets import Tweet

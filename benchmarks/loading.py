@@ -1,10 +1,7 @@
 """`wrenfeed import`, beside the same Cypher sent straight through the driver."""
 
-import sys
 import time
 from pathlib import Path
-
-import psutil
 
 from app.cli.importing import SOME_ROWS_REFUSED
 from app.importing.rows import FollowRow, read_follows
@@ -12,7 +9,8 @@ from app.importing.table import Table
 from app.local.console import say
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
-from benchmarks.instance import Figure, Instance, own_settings
+from benchmarks.figures import Cost, Figure
+from benchmarks.instance import Instance, own_settings
 from graph.bulk import ADD_FOLLOWS
 from graph.database import Query
 from migrations.runner import migrate
@@ -44,30 +42,17 @@ def bare_follows_rate(home: Path, path: Path) -> float:
 
 
 def import_files(instance: Instance, follows: Path, tweets: Path, bare_rate: float) -> list[Figure]:
-    count, rate, memory = _import(instance, "follows", follows, "()-[:FOLLOWS]->()")
-    figures = [
-        Figure(
-            f"Import of {count:,} follows",
-            f"{rate:,.0f}/s in {memory:.0f} MiB",
-            f"bare Cypher: {bare_rate:,.0f}/s",
-            f"{rate / bare_rate:.2f}",
-        )
-    ]
-    count, rate, memory = _import(instance, "tweets", tweets, "(:Tweet)")
-    instance.wait_for_outbox("bulk", "bulk_search")
-    return [*figures, Figure(f"Import of {count:,} tweets", f"{rate:,.0f}/s in {memory:.0f} MiB")]
+    figures = []
+    for kind, path, pattern in (("follows", follows, "()-[:FOLLOWS]->()"), ("tweets", tweets, "(:Tweet)")):
+        seconds, peak = import_file(instance, kind, path)
+        count = instance.wrenfeed.graph.db.run(Query("bench.count", f"MATCH {pattern} RETURN count(*)"))[0][0]
+        beside = (f"bare Cypher: {bare_rate:,.0f}/s", f"{count / seconds / bare_rate:.2f}") if kind == "follows" else ()
+        figures.append(Figure(f"Import of {count:,} {kind}", f"{count / seconds:,.0f}/s in {peak:.0f} MiB", *beside))
+    return figures
 
 
-def _import(instance: Instance, kind: str, path: Path, pattern: str) -> tuple[int, float, float]:
-    """Count, rate and peak MiB of the whole command, from its start to its exit."""
+def import_file(instance: Instance, kind: str, path: Path) -> Cost:
     say(f"Importing {kind}")
-    began, peak = time.perf_counter(), 0
-    with psutil.Popen([sys.executable, "-m", "app", "import", kind, path], env=instance.environment) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-    seconds = time.perf_counter() - began
-    if process.returncode not in (0, SOME_ROWS_REFUSED):
-        raise RuntimeError(f"The import of {path} failed.")
-    count = instance.wrenfeed.graph.db.run(Query("bench.count", f"MATCH {pattern} RETURN count(*)"))[0][0]
-    return count, count / seconds, peak / 2**20
+    cost = instance.run("app", "import", kind, str(path), accepted=(0, SOME_ROWS_REFUSED))
+    instance.wait_for_outbox("bulk", "bulk_search")
+    return cost

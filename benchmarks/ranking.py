@@ -6,7 +6,8 @@ import time
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance, p99
+from benchmarks.figures import Figure, p99
+from benchmarks.instance import Instance
 from benchmarks.reading import HOME, warm_readers
 
 FAVORITES = 20_000
@@ -27,7 +28,7 @@ def _scatter_favorites(instance: Instance) -> None:
 def run(instance: Instance) -> list[Figure]:
     say("Timing popular and ranked pages")
     _scatter_favorites(instance)
-    tokens, figures = warm_readers(instance), []
+    tokens, figures = warm_readers(instance).values(), []
     with requests.Session() as session:
         for order, state in (("popular", "each reader's first"), ("ranked", "right after")):
             times = []

@@ -1,28 +1,33 @@
-"""Home timelines over HTTP, warm and cold."""
+"""Home timelines over HTTP: warm, cold, and with no cache at all."""
 
 import random
 import time
-from pathlib import Path
-from statistics import median
+from functools import partial
 
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance
+from benchmarks.figures import Figure, compare_rates, p99, spread
+from benchmarks.instance import Instance
 from benchmarks.served import EMPTY_PATH
-from benchmarks.wrk import drive
-from cache.links import Call, as_is
+from benchmarks.wrk import drive, request
+from core.load import BUDGET_MS
 from graph.database import Query
 
 HOME = "/v1/timelines/home"
 READERS = 1000
 BUSIEST = 3000
-COLD_READS = 50
-ROUNDS = 3
-BUDGET_MS = 500
+COLD_READS = 200
 
 _USERS = Query("bench.users", "MATCH (u:User {origin: 'import'}) WITH u ORDER BY u.handle RETURN collect(u.id)")
 _BUSIEST = Query("bench.busiest", "MATCH (u:User) WITH u ORDER BY u.tweets_count DESC LIMIT $n RETURN collect(u.id)")
+
+
+def imported_users(instance: Instance) -> list[int]:
+    """In a random order that is the same for each run."""
+    users: list[int] = instance.wrenfeed.graph.db.run(_USERS)[0][0]
+    random.Random(1).shuffle(users)
+    return users
 
 
 def _has_full_page(session: requests.Session, instance: Instance, token: str) -> bool:
@@ -31,35 +36,38 @@ def _has_full_page(session: requests.Session, instance: Instance, token: str) ->
     return len(response.json()["items"]) == 20
 
 
-def warm_readers(instance: Instance) -> list[str]:
-    """The tokens of users, drawn at random, whose first page is full and now cached."""
-    users = instance.wrenfeed.graph.db.run(_USERS)[0][0]
-    random.Random(1).shuffle(users)
-    tokens = []
+def warm_readers(instance: Instance) -> dict[int, str]:
+    """The tokens, by user, of people whose first page is full and now cached."""
+    tokens = {}
     with requests.Session() as session:
-        for user_id in users:
+        for user_id in imported_users(instance):
             if _has_full_page(session, instance, token := instance.wrenfeed.access.issue_token(user_id)):
-                tokens.append(token)
+                tokens[user_id] = token
             if len(tokens) == READERS:
                 break
     return tokens
 
 
-def warm_pages(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
+def page_requests(readers: dict[int, str], path: str = HOME) -> list[bytes]:
+    return [request(path, token) for token in readers.values()]
+
+
+def warm_pages(instance: Instance) -> list[Figure]:
     say("Timing warm pages")
-    tokens = warm_readers(instance)
-    rounds = [
-        [drive(instance.url + path, tokens, seconds, scratch) for path in (HOME, EMPTY_PATH)] for _ in range(ROUNDS)
-    ]
-    home, empty = sorted(rounds, key=lambda loads: loads[0].rate / loads[1].rate)[ROUNDS // 2]
-    return [
-        Figure(
-            f"Warm home pages of 20 tweets, {len(tokens):,} readers",
-            f"{home.rate:,.0f}/s, p99 {home.p99_ms:.0f} ms",
-            f"empty Flask route: {empty.rate:,.0f}/s",
-            f"{home.rate / empty.rate:.2f}",
-        )
-    ]
+    readers = warm_readers(instance)
+    home, empty = (partial(drive, instance, page_requests(readers, path)) for path in (HOME, EMPTY_PATH))
+    return [compare_rates(f"Warm home pages of 20 tweets, {len(readers):,} readers", home, "empty Flask route", empty)]
+
+
+def pull_alone(instance: Instance) -> list[Figure]:
+    say("Timing pages with Valkey off")
+    home = partial(drive, instance, page_requests(warm_readers(instance)))
+
+    def without_valkey() -> float:
+        with instance.frozen("valkey"):
+            return home()
+
+    return [compare_rates("Home pages with Valkey off", without_valkey, "with it", home)]
 
 
 def first_read(instance: Instance) -> list[Figure]:
@@ -72,7 +80,7 @@ def first_read(instance: Instance) -> list[Figure]:
     token, times = wrenfeed.access.issue_token(reader), []
     with requests.Session() as session:
         for _ in range(COLD_READS + 1):
-            wrenfeed.cache.valkey.one(Call((b"FLUSHALL",), (), (), as_is))
+            instance.flush()
             began = time.perf_counter()
             if not _has_full_page(session, instance, token):
                 raise RuntimeError("The first read gave a short page.")
@@ -81,10 +89,7 @@ def first_read(instance: Instance) -> list[Figure]:
     budget = f"budget: {BUDGET_MS} ms"
     return [
         Figure(
-            f"First read, following the {len(busiest):,} busiest",
-            f"median {median(rest):.0f} ms, slowest of {len(rest)} {max(rest):.0f} ms",
-            budget,
-            f"{max(rest) / BUDGET_MS:.2f}",
+            f"First read, following the {len(busiest):,} busiest", spread(rest), budget, f"{p99(rest) / BUDGET_MS:.2f}"
         ),
         Figure("The same, as the first read since the start", f"{first:.0f} ms", budget, f"{first / BUDGET_MS:.2f}"),
     ]

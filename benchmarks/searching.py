@@ -9,7 +9,8 @@ from statistics import median
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance, p99
+from benchmarks.figures import Figure, p99
+from benchmarks.instance import Instance
 from graph.database import Query
 from jobs.indexing import Indexer
 

@@ -3,28 +3,25 @@
 import asyncio
 import resource
 import time
-from pathlib import Path
-from statistics import median
 
-import psutil
 import requests
 from websockets.asyncio.client import ClientConnection, connect
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance, p99
-from benchmarks.reading import HOME, warm_readers
+from benchmarks.figures import ROUNDS, Figure, spread
+from benchmarks.instance import Instance
+from benchmarks.reading import page_requests, warm_readers
 from benchmarks.wrk import drive
 
 STREAMS = 5000
 TWEETS = 10
-ROUNDS = 3
 
 
-def run(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
+def run(instance: Instance) -> list[Figure]:
     say("Timing the stream")
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-    wrenfeed, readers = instance.wrenfeed, warm_readers(instance)
+    wrenfeed, readers = instance.wrenfeed, page_requests(warm_readers(instance))
     author = wrenfeed.accounts.create(f"crier_{wrenfeed.clock()}", None).id
     users = next(wrenfeed.graph.inventory.ids("users", STREAMS))
     wrenfeed.graph.bulk.add_follows([(user, author) for user in users if user != author])
@@ -32,7 +29,7 @@ def run(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
     key = wrenfeed.access.create_key(f"streams {wrenfeed.clock()}", ["users"])
 
     async def home_rate() -> float:
-        return (await asyncio.to_thread(drive, instance.url + HOME, readers, seconds, scratch)).rate
+        return await asyncio.to_thread(drive, instance, readers)
 
     async def measure() -> list[Figure]:
         rounds, delays, memory = [], [], 0
@@ -43,7 +40,7 @@ def run(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
             listening = [asyncio.create_task(_arrivals(stream)) for stream in streams]
             rounds.append((await home_rate(), without))
             posted = await asyncio.to_thread(_post, instance, author) if number == 0 else []
-            memory = max(memory, psutil.Process(instance.pids["stream"]).memory_info().rss)
+            memory = max(memory, instance.processes["stream"].memory_info().rss)
             await asyncio.gather(*(stream.close() for stream in streams))
             for arrivals in await asyncio.gather(*listening):
                 delays += [1000 * (arrived - sent) for sent, arrived in zip(posted, arrivals, strict=True)]
@@ -52,7 +49,7 @@ def run(instance: Instance, seconds: int, scratch: Path) -> list[Figure]:
         return [
             Figure(
                 f"From a post to each of {len(users):,} open streams",
-                f"median {median(delays):.0f} ms, p99 {p99(delays):.0f} ms; the gateway in {memory / 2**20:.0f} MiB",
+                f"{spread(delays)}; the gateway in {memory / 2**20:.0f} MiB",
             ),
             Figure(
                 "Warm home pages while those idle",

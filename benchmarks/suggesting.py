@@ -1,18 +1,15 @@
 """The suggestions and communities jobs as a worker runs them, and what they cost delivery meanwhile."""
 
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
 from random import Random
+from statistics import median
 
-import psutil
 import requests
 
 from app.local.console import say
-from benchmarks.instance import Figure, Instance, p99
+from benchmarks.figures import Figure, spread
+from benchmarks.instance import Instance
 from core.suggestions import MAX_BULK_USERS
 
 JOBS = ("suggestions", "communities")
@@ -25,24 +22,16 @@ def run(instance: Instance) -> list[Figure]:
     author, reader = (wrenfeed.accounts.create(f"{name}_{wrenfeed.clock()}", None).id for name in ("author", "reader"))
     wrenfeed.people.follow(reader, author)
     figures = []
-    with _leases(instance), _session(wrenfeed.access.issue_token(author)) as posting:
-        with _session(wrenfeed.access.issue_token(reader)) as reading:
-            # The first tweet finds no timeline to be delivered to.
-            _delay(instance, posting, reading)
-            for name in JOBS:
-                say(f"Timing the {name} job")
-                figures += _timed(instance, name, posting, reading)
-        return figures + _reads(instance)
-
-
-@contextmanager
-def _leases(instance: Instance) -> Iterator[None]:
-    """Waits for the worker's own runs to end, and keeps it from starting more."""
-    with ExitStack() as stack:
+    with (
+        _session(wrenfeed.access.issue_token(author)) as posting,
+        _session(wrenfeed.access.issue_token(reader)) as reading,
+    ):
+        # The first tweet finds no timeline to be delivered to.
+        _delay(instance, posting, reading)
         for name in JOBS:
-            while not stack.enter_context(instance.wrenfeed.graph.leases.attempt(f"job:{name}")):
-                time.sleep(1)
-        yield
+            say(f"Timing the {name} job")
+            figures += _timed(instance, name, posting, reading)
+    return figures + _reads(instance)
 
 
 def _session(token: str) -> requests.Session:
@@ -52,33 +41,17 @@ def _session(token: str) -> requests.Session:
 
 
 def _timed(instance: Instance, name: str, posting: requests.Session, reading: requests.Session) -> list[Figure]:
-    command = [sys.executable, "-P", "-m", "app.heavy", name, str(instance.wrenfeed.clock())]
     delays: list[float] = []
-    with ThreadPoolExecutor(1) as pool, psutil.Popen(command, env=instance.environment, stdin=subprocess.PIPE) as job:
-        watched = pool.submit(_watch, job)
-        while not watched.done() or not delays:
+    with ThreadPoolExecutor(1) as thread:
+        job = thread.submit(instance.run, "app.heavy", name, str(instance.wrenfeed.clock()))
+        while not job.done() or not delays:
             delays.append(_delay(instance, posting, reading))
             time.sleep(max(0, TWEET_SECONDS - delays[-1]))
-    if job.returncode:
-        raise RuntimeError(f"The {name} job failed.")
-    seconds, peak = watched.result()
-    delays.sort()
+    meanwhile = f"median {1000 * median(delays):.0f} ms, at worst {1000 * max(delays):,.0f} ms"
     return [
-        Figure(f"The whole `{name}` job", f"{seconds:.0f} s in {peak / 2**20:,.0f} MiB"),
-        Figure(
-            "From a post to a follower's home timeline meanwhile",
-            f"median {1000 * delays[len(delays) // 2]:.0f} ms, at worst {1000 * delays[-1]:,.0f} ms",
-        ),
+        Figure(f"The whole `{name}` job", str(job.result())),
+        Figure("From a post to a follower's home timeline meanwhile", meanwhile),
     ]
-
-
-def _watch(job: psutil.Popen) -> tuple[float, int]:
-    began, peak = time.monotonic(), 0
-    while job.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, job.memory_info().rss)
-        time.sleep(0.05)
-    return time.monotonic() - began, peak
 
 
 def _delay(instance: Instance, posting: requests.Session, reading: requests.Session) -> float:
@@ -108,10 +81,10 @@ def _reads(instance: Instance) -> list[Figure]:
             return 1000 * (time.perf_counter() - began)
 
         # The first half only warms up.
-        pages = sorted([ms("/v1/me/suggestions", user_id) for user_id in users[: 2 * READERS]][READERS:])
+        pages = [ms("/v1/me/suggestions", user_id) for user_id in users[: 2 * READERS]][READERS:]
         bulk = ms(f"/v1/suggestions?users={','.join(map(str, users[-MAX_BULK_USERS:]))}", users[0])
     wrenfeed.access.revoke_key(key)
     return [
-        Figure("A user's first page of suggestions", f"median {pages[READERS // 2]:.0f} ms, p99 {p99(pages):.0f} ms"),
+        Figure("A user's first page of suggestions", spread(pages)),
         Figure(f"Suggestions for {MAX_BULK_USERS} users in one call", f"{bulk / 1000:.1f} s"),
     ]

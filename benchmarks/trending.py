@@ -1,15 +1,12 @@
 """A run of the trends job over a very busy hour."""
 
-import sys
-import time
 from itertools import islice
 from random import Random
 
-import psutil
-
 from app.local.console import say
-from benchmarks.instance import Figure, Instance
-from core.clock import DAY, HOUR, to_iso
+from benchmarks.figures import Figure
+from benchmarks.instance import Instance
+from core.clock import DAY, HOUR
 from core.ids import first_id_at
 from core.trends.counting import Post, Tally, baseline_hours
 from core.trends.terms import TermReader
@@ -43,22 +40,8 @@ def run(instance: Instance) -> list[Figure]:
     for hour, version, _ in counts.uncounted(baseline_hours(at), reader.fingerprint):
         counts.store({(hour, version): busy}, reader.fingerprint)
 
+    ranking, counting = (str(instance.run("app.heavy", "trends", str(end))) for end in (at, at + HOUR))
     return [
-        Figure(f"Trends of an hour of {SIZE:,} tweets, against a week of such hours", _timed(instance, at)),
-        Figure("Counting that hour for the weeks to come", _timed(instance, at + HOUR)),
+        Figure(f"Trends of an hour of {SIZE:,} tweets, against a week of such hours", ranking),
+        Figure("Counting that hour for the weeks to come", counting),
     ]
-
-
-def _timed(instance: Instance, at: int) -> str:
-    """Time and peak memory of the whole command. It is tried again if the scheduled run had the job's lease."""
-    command = [sys.executable, "-m", "app", "jobs", "run", "trends", "--at", to_iso(at)]
-    for _ in range(20):
-        began, peak = time.perf_counter(), 0
-        with psutil.Popen(command, env=instance.environment) as process:
-            while process.poll() is None:
-                peak = max(peak, process.memory_info().rss)
-                time.sleep(0.05)
-        if process.returncode == 0:
-            return f"{time.perf_counter() - began:.1f} s in {peak / 2**20:.0f} MiB"
-        time.sleep(3)
-    raise RuntimeError("The trends job failed.")

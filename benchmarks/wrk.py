@@ -1,44 +1,47 @@
-"""Load from wrk, each request with the next of a list of tokens."""
+"""As much load as the server takes, from wrk."""
 
 import json
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+
+from benchmarks.instance import Instance
 
 CONNECTIONS = 16
 
 _SCRIPT = """
 local requests, turn = {}, 0
 function init(arguments)
-  for token in io.lines(arguments[1]) do
-    requests[#requests + 1] = wrk.format(nil, nil, {Authorization = "Bearer " .. token})
-  end
+  for request in io.open(arguments[1], "rb"):read("*a"):gmatch("%Z+") do requests[#requests + 1] = request end
 end
 function request()
   turn = turn % #requests + 1
   return requests[turn]
 end
-function done(summary, latency)
+function done(summary)
   local e = summary.errors
-  print(string.format("[%f, %f, %d]", 1e6 * summary.requests / summary.duration, latency:percentile(99) / 1e3,
-    e.connect + e.read + e.write + e.status + e.timeout))
+  local failed = e.connect + e.read + e.write + e.status + e.timeout
+  print(string.format("[%f, %d]", 1e6 * summary.requests / summary.duration, failed))
 end
 """
 
 
-class Load(NamedTuple):
-    rate: float
-    p99_ms: float
+def request(path: str, token: str, body: object = None) -> bytes:
+    """A GET or, with a body, a POST, as it goes over the wire."""
+    common = f"{path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
+    if body is None:
+        return f"GET {common}\r\n".encode()
+    text = json.dumps(body)
+    return f"POST {common}Content-Type: application/json\r\nContent-Length: {len(text)}\r\n\r\n{text}".encode()
 
 
-def drive(url: str, tokens: Sequence[str], seconds: int, scratch: Path) -> Load:
-    script, token_file = scratch / "load.lua", scratch / "tokens"
+def drive(instance: Instance, requests: Sequence[bytes]) -> float:
+    """Sends `requests` round and round, and gives the rate."""
+    script, listed = instance.scratch / "load.lua", instance.scratch / "requests"
     script.write_text(_SCRIPT)
-    token_file.write_text("\n".join(tokens))
-    command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "-s", str(script), url, "--", str(token_file)]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    rate, p99_ms, errors = json.loads(output.splitlines()[-1])
-    if errors:
-        raise RuntimeError(f"{errors} requests to {url} failed, so the run measures nothing.")
-    return Load(rate, p99_ms)
+    listed.write_bytes(b"\0".join(requests))
+    options = ["-t1", f"-c{CONNECTIONS}", f"-d{instance.seconds}s", "--timeout", "10s", "-s", str(script)]
+    output = subprocess.run(["wrk", *options, instance.url, "--", listed], check=True, capture_output=True).stdout
+    rate, failed = json.loads(output.splitlines()[-1])
+    if failed:
+        raise RuntimeError(f"{failed} requests failed, so the run measures nothing.")
+    return float(rate)
