@@ -36,9 +36,9 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
         Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
-        Consumer("search", indexer.follow, every=250),
+        Consumer("search", indexer.index, every=250),
         # Apart, so that new tweets are found at once while an import is being indexed.
-        Consumer("bulk_search", indexer.follow, every=SECOND, lease=2 * MINUTE, batch=2),
+        Consumer("bulk_search", indexer.index, every=SECOND, lease=2 * MINUTE, batch=2),
         Consumer("notify", notifier.notify, every=250, batch=200),
         Consumer("announce", notifier.announce, every=250, batch=4),
         Consumer("live", lambda events: broadcast(cache, events), every=250, batch=20),
@@ -52,7 +52,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         BatchJob("sweep", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("prune", HOUR, lambda at: prune(graph, at)),
         BatchJob("trends", 5 * MINUTE, trends, heavy=True),
-        BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at), heavy=True),
+        BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), heavy=True),
         BatchJob("verify", 10 * MINUTE, verifier.sample, needed=lambda: not indexer.is_outdated()),
         suggestions.batch_job(),
         communities.batch_job(),

@@ -2,9 +2,10 @@
 
 from typing import Self
 
+from app.feed.horizon import DeliveryHorizon
 from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
-from app.feed.sources import DeliveryHorizon, Sources
+from app.feed.sources import Sources
 from app.feed.views import Views
 from app.services.acceptance import AcceptanceLog
 from app.services.access import Access

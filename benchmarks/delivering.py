@@ -10,8 +10,8 @@ from app.local.console import say
 from app.services.posting import Draft
 from benchmarks.figures import ROUNDS, Figure, compare_rates
 from benchmarks.instance import Instance
+from cache.connections import Call, as_is
 from cache.keys import key_for
-from cache.links import Call, as_is
 from cache.timelines import HOME, pack_entries
 from core.clock import DAY
 from core.ids import first_id_at, time_of

@@ -16,7 +16,7 @@ from app.local.server import answers_http
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from benchmarks.figures import Cost
-from cache.links import Call, as_is
+from cache.connections import Call, as_is
 from core.policy import MAX_RATE
 from core.settings import Settings
 from migrations.runner import migrate

@@ -6,7 +6,7 @@ from typing import Any
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
-from cache.links import Call, Node, as_is
+from cache.connections import Call, Node, as_is
 
 # Calls without keys go to the server with this tag's slot, and so must every channel.
 CHANNEL_TAG = b"{wf}"

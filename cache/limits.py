@@ -2,8 +2,8 @@
 
 from hashlib import blake2b
 
+from cache.connections import Call, Script
 from cache.keys import key_for, token_key
-from cache.links import Call, Script
 from core.clock import SECOND
 from core.limits import Allowance
 

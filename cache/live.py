@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from cache.connections import Call, as_is
 from cache.keys import named_key
-from cache.links import Call, as_is
 from cache.valkey import Valkey
 from core.live import News
 from core.users import Credential

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from cache.links import Call, Script, as_is
+from cache.connections import Call, Script, as_is
 from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 

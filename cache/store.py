@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from cache.connections import Call, T
 from cache.keys import key_for, named_key, token_key
-from cache.links import Call, T
 from cache.live import Channel, Tickets
 from cache.load import LoadFigures
 from cache.shelf import Shelf, V
@@ -87,12 +87,12 @@ class Cache:
         if (keys := tuple(key for change in changes for key in change.revoked_keys)) or users:
             self.channel.publish(News(users=tuple(users), revoked_keys=keys))
 
-    def follow_commit(self, change: Changed) -> None:
+    def after_commit(self, change: Changed) -> None:
         """For the writer of `change`. If Valkey misses this, the same change in the outbox repairs it."""
         with suppress(CacheUnavailable):
             self.apply(change)
 
-    def follow_post(self, tweet: Tweet, policy: Policy) -> None:
+    def after_post(self, tweet: Tweet, policy: Policy) -> None:
         """Authors see their own tweets at once. If Valkey misses this, fan-out does it again."""
         with suppress(CacheUnavailable):
             self.push_own([(tweet.id, tweet.author_id)], policy)

@@ -6,8 +6,8 @@ It is filled whole, under a lease, so a field that is absent means "no tie". Cha
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+from cache.connections import Argument, Call, Script, as_is
 from cache.keys import by_bucket, key_for
-from cache.links import Argument, Call, Script, as_is
 from cache.shelf import KEEP_SECONDS, LEASE_SECONDS, new_lease
 from cache.timelines import HOME
 from cache.valkey import Valkey

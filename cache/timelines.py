@@ -4,8 +4,8 @@ import struct
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cache.connections import Call, Script, as_is
 from cache.keys import by_bucket, key_for
-from cache.links import Call, Script, as_is
 from cache.shelf import LEASE_SECONDS, new_lease
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry

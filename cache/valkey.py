@@ -12,7 +12,7 @@ from redis.exceptions import RedisError
 from redis.retry import Retry
 
 from cache.cluster import CHANNEL_TAG, Slots
-from cache.links import PREFIX, Call, Link, Node, T, as_is
+from cache.connections import PREFIX, Call, Connection, Node, T, as_is
 from core.breaker import Breaker
 from core.errors import CacheUnavailable
 
@@ -73,7 +73,7 @@ class Valkey:
             try:
                 replies = self._run(calls)
             except ConnectionError:
-                # A link has outlived its server, its scripts or its slots.
+                # A connection has outlived its server, its scripts or its slots.
                 self._drop_idle()
                 replies = self._run(calls)
         except (OSError, RedisError) as error:
@@ -89,8 +89,8 @@ class Valkey:
         """The messages as they come, and an empty batch at least every other second. It ends only by raising."""
         self.one(_PING)
         try:
-            with closing(Link(self._slots.node_for(self._channel) if self._slots else self._seed)) as link:
-                yield from link.listen(self._channel)
+            with closing(Connection(self._slots.node_for(self._channel) if self._slots else self._seed)) as connection:
+                yield from connection.listen(self._channel)
         except (OSError, RedisError) as error:
             raise CacheUnavailable from error
 
@@ -99,12 +99,12 @@ class Valkey:
         self.one(_PING)
         try:
             for node in self._slots.primaries if self._slots else [self._seed]:
-                with closing(Link(node)) as link:
+                with closing(Connection(node)) as connection:
                     cursor = None
                     while cursor != b"0":
                         scan = (b"SCAN", cursor or 0, b"MATCH", PREFIX + b"[0-9]*.????????:*", b"COUNT", 1000)
-                        cursor, keys = link.ask([scan])[0]
-                        link.ask([(b"PING",), *((b"UNLINK", key) for key in keys)])
+                        cursor, keys = connection.ask([scan])[0]
+                        connection.ask([(b"PING",), *((b"UNLINK", key) for key in keys)])
         except (OSError, RedisError) as error:
             raise CacheUnavailable from error
 
@@ -127,15 +127,17 @@ class Valkey:
         failure: Exception | None = None
         for node in [self._seed, *self._members.values()]:
             try:
-                link = node.take()
-                self._slots = Slots(link.ask([(b"CLUSTER", b"SLOTS")])[0], self._member) if link.in_cluster else None
+                connection = node.take()
+                self._slots = (
+                    Slots(connection.ask([(b"CLUSTER", b"SLOTS")])[0], self._member) if connection.in_cluster else None
+                )
             except (OSError, RedisError) as error:
                 failure = error
                 # A request waits for one frozen server at most. The breaker's probe goes on to the others.
                 if not self._breaker.open and isinstance(error, TimeoutError | redis.TimeoutError):
                     break
             else:
-                node.idle.append(link)
+                node.idle.append(connection)
                 self._surveyed = True
                 return
         assert failure is not None
@@ -163,17 +165,17 @@ class Valkey:
 
 def _exchange(batches: Mapping[Node, Sequence[Call[Any]]]) -> dict[Node, list[Any]]:
     """All the servers work at once."""
-    links: list[Link] = []
+    connections: list[Connection] = []
     try:
         for node, calls in batches.items():
-            links.append(node.take())
-            links[-1].send(calls)
-        replies = {link.node: link.replies(len(batches[link.node])) for link in links}
+            connections.append(node.take())
+            connections[-1].send(calls)
+        replies = {connection.node: connection.replies(len(batches[connection.node])) for connection in connections}
     except BaseException:
         # Replies may be left unread, and must not reach the next caller.
-        for link in links:
-            link.close()
+        for connection in connections:
+            connection.close()
         raise
-    for link in links:
-        link.node.idle.append(link)
+    for connection in connections:
+        connection.node.idle.append(connection)
     return replies

@@ -58,6 +58,11 @@ class GraphUnavailable(Unavailable):
         super().__init__("graph_unavailable", "Neo4j is not answering. Try again shortly.")
 
 
+class GraphBusy(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("graph_busy", "Neo4j could not finish this in time, and nothing was changed. Try again.")
+
+
 class CacheUnavailable(Unavailable):
     def __init__(self) -> None:
         super().__init__("cache_unavailable", "Valkey is not answering. Try again shortly.")

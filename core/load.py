@@ -36,7 +36,7 @@ class Pulse(Struct, frozen=True):
 
 
 class Meter:
-    """Counts only rise, and each step is one operation on a dict, so no request waits for a lock."""
+    """It takes no lock. The interpreter does not switch threads within one of these additions."""
 
     def __init__(self) -> None:
         self.counts: defaultdict[Measure, int] = defaultdict(int)

@@ -28,7 +28,7 @@ class Cause(NamedTuple):
 
     @property
     def key(self) -> str:
-        """There is one notification per key, ever. So a tweet that both answers and mentions someone tells once."""
+        """A key has one notification at most. So a tweet that both answers and mentions someone tells once."""
         if self.kind in REACTIONS:
             return f"{self.recipient_id}:{self.kind}:{self.tweet_id}:{self.actor_id}"
         return f"{self.recipient_id}:tweet:{self.tweet_id}"

@@ -48,6 +48,11 @@ def window_of(rows: Sequence[Row], asked: int) -> Window[Row]:
     return Window(rows, last=len(rows) < asked)
 
 
+def page_of(items: Sequence[Item], bounds: Bounds, count: int, position: Callable[[Item], int]) -> Page[Item]:
+    """For a list with nothing to hide. `items` has one more than `count`, if the list goes on."""
+    return Page(list(items[:count]), bounds.past(position(items[count - 1])) if len(items) > count else None)
+
+
 def fill_page(
     source: Callable[[Bounds, int], Window[Row]],
     show: Callable[[Sequence[Row]], Sequence[Item | None]],

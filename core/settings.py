@@ -121,7 +121,9 @@ class Settings(BaseSettings, Policy):
     @classmethod
     def _signs_the_webhook(cls, secret: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
         if info.data.get("webhook_url") and not _WEBHOOK_SECRET.fullmatch(secret.get_secret_value() if secret else ""):
-            raise ValueError("the webhook needs whsec_ and 24 to 64 bytes in base64: whsec_$(openssl rand -base64 32)")
+            raise ValueError(
+                "the webhook needs whsec_ and then 24 to 64 bytes in base64, as from `openssl rand -base64 32`"
+            )
         return secret
 
     @field_validator("oidc_audiences")

@@ -43,6 +43,12 @@ def visible_account(facts: Facts, user_id: int) -> Account | None:
     return account
 
 
+def shows_profile(facts: Facts, user_id: int) -> bool:
+    """Whoever blocks someone keeps their profile, which is where an app offers to lift the block."""
+    account = facts.accounts.get(user_id)
+    return account is not None and account.status == "active" and not facts.relations.get(user_id, 0) & BLOCKED_BY
+
+
 def shows_activity(facts: Facts, user_id: int) -> bool:
     """Whether the viewer may know what this user tweets, favorites and follows."""
     account = visible_account(facts, user_id)

@@ -7,6 +7,7 @@ from msgspec import msgpack
 
 from core.clock import DAY
 from core.suggestions import Acceptance, ReasonKind
+from core.usage import day_of
 from graph.database import Database, Query, Transaction
 
 # A suggestion counts once in this long, however often it is served, and a follow within it is credited to it.
@@ -58,7 +59,7 @@ class Acceptances:
 
     def served(self, reasons: Mapping[int, Mapping[int, ReasonKind]], now: int) -> None:
         """`reasons` is by user, and then by suggested account."""
-        today = now // DAY * DAY
+        today = day_of(now)
 
         def news(user_id: int, old: Served) -> Served:
             fresh = (id_ for id_ in reasons[user_id] if id_ not in old or old[id_][0] <= today - WINDOW)
@@ -77,7 +78,7 @@ class Acceptances:
 
     def counts(self, start: int, end: int) -> list[Acceptance]:
         """For the days that overlap the time from `start` until just before `end`, oldest first."""
-        return [Acceptance(*row) for row in self._db.run(_COUNTS, start=start // DAY * DAY, end=end)]
+        return [Acceptance(*row) for row in self._db.run(_COUNTS, start=day_of(start), end=end)]
 
     def _record(self, ids: list[int], news: Callable[[int, Served], Served]) -> None:
         # Most calls have nothing new to tell, and end after this one read.

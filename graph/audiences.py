@@ -48,7 +48,7 @@ _WATCHERS = Query(
 _SET_MERGED = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = $state")
 
 
-class Audience(NamedTuple):
+class Reach(NamedTuple):
     author_id: int
     size: int
     merged: Merged | None
@@ -58,8 +58,8 @@ class Audiences:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def of(self, authors: Collection[int]) -> list[Audience]:
-        return [Audience(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
+    def of(self, authors: Collection[int]) -> list[Reach]:
+        return [Reach(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
 
     def followees(self, users: Collection[int]) -> dict[int, list[int]]:
         return dict(self._db.columns(_FOLLOWEES, ids=list(users)))
@@ -75,7 +75,7 @@ class Audiences:
     def set_merged(self, author_id: int, state: Merged) -> None:
         self._db.run(_SET_MERGED, id=author_id, state=state)
 
-    def followers(self, audiences: Iterable[Audience]) -> Iterator[list[tuple[int, list[int]]]]:
+    def followers(self, audiences: Iterable[Reach]) -> Iterator[list[tuple[int, list[int]]]]:
         """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
         authors: list[int] = []
         size = 0

@@ -12,6 +12,7 @@ from core.tweets import Tweet
 from core.users import Origin
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.favorites import CREATE_FAVORITE
+from graph.inventory import EXISTING_TWEETS
 from graph.locks import lock
 from graph.outbox import emit
 from graph.records import from_tweet
@@ -19,6 +20,13 @@ from graph.trend_counts import outdate_hours
 from graph.tweets import CREATE_TWEET
 from graph.usage import outdate_days
 from graph.users import create_users, new_user
+
+
+def _stays(user: str) -> str:
+    # An import checks its rows before it takes its locks. What is deleted or blocked in between is left out here, which
+    # is the same as if it had come just after.
+    return f"coalesce({user}.status, '') <> 'deleted'"
+
 
 _USERS = Query(
     "bulk.users",
@@ -34,9 +42,9 @@ _EXTERNAL_IDS = Query(
 
 _DESCRIBE = Query(
     "bulk.describe",
-    """
-    UNWIND $rows AS row MATCH (u:User {id: row.id})
-    WHERE any(name IN keys(row) WHERE u[name] IS NULL OR u[name] <> row[name])
+    f"""
+    UNWIND $rows AS row MATCH (u:User {{id: row.id}})
+    WHERE {_stays("u")} AND any(name IN keys(row) WHERE u[name] IS NULL OR u[name] <> row[name])
     SET u += row, u.version = u.version + 1
     RETURN collect(u.id)
     """,
@@ -62,11 +70,12 @@ _FOLLOWED = Query(
 
 ADD_FOLLOWS = Query(
     "bulk.add_follows",
-    """
+    f"""
     UNWIND range(0, size($followers) - 1) AS i
-    MATCH (a:User {id: $followers[i]}), (b:User {id: $followees[i]})
-    WHERE NOT EXISTS { (a)-[:FOLLOWS]->(b) }
-    CREATE (a)-[:FOLLOWS {id: $first_id + i, followee_id: b.id}]->(b)
+    MATCH (a:User {{id: $followers[i]}}), (b:User {{id: $followees[i]}})
+    WHERE {_stays("a")} AND {_stays("b")}
+      AND NOT EXISTS {{ (a)-[:FOLLOWS]->(b) }} AND NOT EXISTS {{ (a)-[:BLOCKS]-(b) }}
+    CREATE (a)-[:FOLLOWS {{id: $first_id + i, followee_id: b.id}}]->(b)
     SET a.following_count = a.following_count + 1, b.followers_count = b.followers_count + 1
     RETURN count(*), collect(DISTINCT a.id)
     """,
@@ -77,13 +86,11 @@ _SOURCES = Query(
     "UNWIND $keys AS key MATCH (t:Imported {source_key: key}) RETURN collect([key, t.id, t.author_id, t.text])",
 )
 
-_TAKEN_IDS = Query("bulk.taken_ids", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(id)")
-
 _ADD_TWEETS = Query(
     "bulk.add_tweets",
     f"""
     UNWIND $rows AS row
-    MATCH (author:User {{id: row.properties.author_id}})
+    MATCH (author:User {{id: row.properties.author_id}}) WHERE {_stays("author")}
     {CREATE_TWEET}
     SET t:Imported, t.source_key = row.source_key
     """,
@@ -94,7 +101,7 @@ _ADD_FAVORITES = Query(
     f"""
     UNWIND range(0, size($users) - 1) AS i
     MATCH (u:User {{id: $users[i]}}), (t:Tweet {{id: $tweets[i]}})
-    WHERE NOT EXISTS {{ (u)-[:FAVORITED]->(t) }}
+    WHERE {_stays("u")} AND NOT EXISTS {{ (u)-[:FAVORITED]->(t) }}
     WITH u, t, $first_id + i AS id
     {CREATE_FAVORITE}
     RETURN count(*), collect(DISTINCT u.id), collect(DISTINCT t.id)
@@ -219,7 +226,7 @@ def _with_free_ids(tx: Transaction, waiting: dict[str, Tweet]) -> dict[str, Twee
     used: set[int] = set()
     reach = 1 << TAIL_BITS
     while waiting:
-        used.update(tx.run(_TAKEN_IDS, ids=[tweet.id for tweet in waiting.values()])[0][0])
+        used.update(tx.run(EXISTING_TWEETS, ids=[tweet.id for tweet in waiting.values()])[0][0])
         moved = {}
         for key, tweet in waiting.items():
             if tweet.id in used:

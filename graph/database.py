@@ -19,7 +19,7 @@ from neo4j.exceptions import (
 )
 
 from core.breaker import Breaker
-from core.errors import GraphUnavailable, SetupError, Unavailable
+from core.errors import GraphBusy, GraphUnavailable, SetupError, Unavailable
 from core.ids import IdSource
 from core.settings import Settings
 
@@ -105,7 +105,7 @@ class Database:
             with session.begin_transaction(timeout=seconds) as inner:
                 result = work(Transaction(inner, self))
                 if time.monotonic() - started > seconds:
-                    raise _busy()
+                    raise GraphBusy
                 return result
 
         return self._retrying(attempt, seconds)
@@ -143,11 +143,11 @@ class Database:
                 raise GraphUnavailable from error
             except (TransientError, ClientError) as error:
                 if _code_has(error, _TIMED_OUT):
-                    raise _busy() from error
+                    raise GraphBusy from error
                 if not isinstance(error, TransientError | ConstraintError) and not _code_has(error, _LOST_A_RACE):
                     raise
                 if time.monotonic() - started > seconds / 2:
-                    raise _busy() from error
+                    raise GraphBusy from error
                 time.sleep(random.uniform(0, min(0.002 * 2**tries, 0.2)))
 
     def _answers(self) -> bool:
@@ -164,7 +164,3 @@ _PING = Query("ping", "RETURN 1")
 
 def _code_has(error: Neo4jError, words: tuple[str, ...]) -> bool:
     return any(word in (error.code or "") for word in words)
-
-
-def _busy() -> Unavailable:
-    return Unavailable("graph_busy", "Neo4j could not finish this in time, and nothing was changed. Try again.")

@@ -21,7 +21,7 @@ _COUNT = {
     kind: Query(f"inventory.count_{kind}", f"MATCH (n:{label}) RETURN count(n)") for kind, label in LABELS.items()
 }
 
-_EXISTING_TWEETS = Query("inventory.existing_tweets", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(id)")
+EXISTING_TWEETS = Query("inventory.existing_tweets", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(id)")
 
 _ENDS = {
     kind: Query(
@@ -67,4 +67,4 @@ class Inventory:
         return set(self._db.run(_SEARCHABLE[kind], ids=list(ids))[0][0])
 
     def existing_tweets(self, ids: Collection[int]) -> set[int]:
-        return set(self._db.run(_EXISTING_TWEETS, ids=list(ids))[0][0])
+        return set(self._db.run(EXISTING_TWEETS, ids=list(ids))[0][0])

@@ -68,7 +68,8 @@ _PARKED = Query(
     "outbox.parked",
     """
     MATCH (e:ParkedEvent) WHERE e.id < $before
-    RETURN e {.id, .consumer, .kind, .attempts, .error} ORDER BY e.id DESC LIMIT $limit
+    WITH e.id AS id, collect(e {.id, .consumer, .kind, .attempts, .error}) AS copies
+    RETURN copies ORDER BY id DESC LIMIT $limit
     """,
 )
 
@@ -168,8 +169,10 @@ class Outbox:
     def park(self, consumer: str, event_id: int, attempts: int, error: str) -> None:
         self._db.run(_PARK, consumer=consumer, id=event_id, attempts=attempts, error=error)
 
-    def parked(self, bounds: Bounds, limit: int) -> list[ParkedEvent]:
-        return [ParkedEvent(**row[0]) for row in self._db.run(_PARKED, before=bounds.before, limit=limit)]
+    def parked(self, bounds: Bounds, limit: int) -> list[list[ParkedEvent]]:
+        """The consumers' copies of one event share its id, so they stay together."""
+        rows = self._db.run(_PARKED, before=bounds.before, limit=limit)
+        return [[ParkedEvent(**copy) for copy in copies] for (copies,) in rows]
 
     def retry(self, event_id: int) -> bool:
         return bool(self._db.run(_RETRY, id=event_id)[0][0])

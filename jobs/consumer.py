@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.clock import SECOND, Clock
-from core.errors import Unavailable
+from core.errors import GraphBusy, SetupError, Unavailable
 from graph.outbox import Leased
 from graph.store import Graph
 
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
+BUSY_PAUSE = 10 * SECOND
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,23 @@ class OutboxRunner:
         self._outbox = graph.outbox
         self._clock = clock
         self.consumers = {consumer.name: consumer for consumer in consumers}
+        # The smaller batch of each consumer whose last one took Neo4j too long.
+        self._reduced: dict[str, int] = {}
 
     def step(self, name: str) -> int:
         """Handle one batch, and return its size. A store's outage is not held against the events."""
         consumer, now = self.consumers[name], self._clock()
-        leased = self._outbox.lease(name, consumer.batch, now, now + consumer.lease)
+        leased = self._outbox.lease(name, self._reduced.pop(name, consumer.batch), now, now + consumer.lease)
+        ids = [event.id for event in leased]
         if leased:
             try:
                 self._handle(consumer, leased)
-            except Unavailable:
-                self._outbox.release(name, [event.id for event in leased])
+            except GraphBusy:
+                # The batch shrinks until the slow event is alone, and that one then stands aside for the others.
+                self._reduced[name] = len(ids) // 2 or consumer.batch
+                self._outbox.release(name, ids, due=self._clock() + BUSY_PAUSE if len(ids) == 1 else 0)
+            except (Unavailable, SetupError):
+                self._outbox.release(name, ids)
                 raise
         return len(leased)
 
@@ -51,7 +59,7 @@ class OutboxRunner:
     def _handle(self, consumer: Consumer, leased: list[Leased]) -> None:
         try:
             consumer.handle([event.event() for event in leased])
-        except Unavailable:
+        except (Unavailable, SetupError):
             raise
         except Exception as error:
             if len(leased) == 1:

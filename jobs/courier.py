@@ -7,6 +7,7 @@ from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
 from core.clock import HOUR, MINUTE, SECOND, Clock
+from core.errors import SetupError, Unavailable
 from graph.outbox import Leased
 from graph.store import Graph
 from push.sender import Letter, Outcome, Sender
@@ -16,7 +17,8 @@ log = logging.getLogger(__name__)
 # The pauses between attempts.
 BACK_OFF = (5 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, 2 * HOUR, 6 * HOUR)
 BATCH = 250
-LEASE = MINUTE
+# Renewed while a request is under way, so only a dead worker's events are taken over.
+LEASE = 15 * SECOND
 
 # A host that has its share under way gets no more for a while, which leaves the rest to the others.
 UNDER_WAY, UNDER_WAY_PER_HOST = 2000, 500
@@ -48,17 +50,21 @@ class Courier:
         self._sender = sender
         self._insists = insists
         self._under_way: dict[Future[Outcome], _Sent] = {}
+        self._renewed = 0
 
     def step(self) -> int:
         """Settle what has been answered and send one more batch. Gives the size of that."""
         self._settle()
         now, room = self._clock(), min(BATCH, UNDER_WAY - len(self._under_way))
+        if now - self._renewed >= LEASE // 5:
+            self._outbox.release(self.name, [sent.event.id for sent in self._under_way.values()], due=now + LEASE)
+            self._renewed = now
         leased = self._outbox.lease(self.name, room, now, now + LEASE)
         if not leased:
             return 0
         hosts = Counter(sent.host for sent in self._under_way.values())
         void, crowded = [], []
-        for event, letter in zip(leased, self._write([event.event() for event in leased]), strict=True):
+        for event, letter in zip(leased, self._letters(leased), strict=True):
             if letter is None:
                 void.append(event.id)
             elif hosts[host := letter.host] >= UNDER_WAY_PER_HOST:
@@ -81,6 +87,19 @@ class Courier:
             self._settle()
         finally:
             self._sender.close()
+
+    def _letters(self, leased: list[Leased]) -> Sequence[Letter | None]:
+        """An event that cannot be written is parked, and the others go on."""
+        try:
+            return self._write([event.event() for event in leased])
+        except (Unavailable, SetupError):
+            raise
+        except Exception as error:
+            if len(leased) > 1:
+                return [letter for event in leased for letter in self._letters([event])]
+            log.exception("event failed", extra={"fields": {"consumer": self.name, "event": str(leased[0].id)}})
+            self._outbox.park(self.name, leased[0].id, leased[0].attempts + 1, repr(error)[:1000])
+            return [None]
 
     def _settle(self) -> None:
         answered = {future: sent for future, sent in self._under_way.items() if future.done()}

@@ -8,7 +8,7 @@ from cache.timelines import pack_entries
 from core.events import Posted
 from core.live import News
 from core.policy import Policy
-from graph.audiences import Audience
+from graph.audiences import Reach
 from graph.store import Graph
 
 
@@ -50,7 +50,7 @@ class FanOut:
         # Last, so that a stream which opens too late to hear this finds the tweets in its list.
         self._cache.channel.publish(News(tweets=tuple(entries)))
 
-    def _merge_from_now_on(self, audience: Audience) -> None:
+    def _merge_from_now_on(self, audience: Reach) -> None:
         """A list that is built after the first step names the author as merged, and every older one is dropped.
 
         There is no way back, so an author who hovers at the threshold loses and repeats nothing.

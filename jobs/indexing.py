@@ -19,7 +19,7 @@ class Indexer:
         self._graph = graph
         self._search = search
 
-    def follow(self, events: list[Event]) -> None:
+    def index(self, events: list[Event]) -> None:
         """With no index there is nothing to do: one that is begun later is filled from the graph."""
         ids: dict[Kind, set[int]] = {"tweets": set(), "users": set()}
         for event in events:

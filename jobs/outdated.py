@@ -9,8 +9,10 @@ from graph.store import Graph
 def forget_outdated(graph: Graph, cache: Cache, batches: list[Outdated]) -> None:
     authors = {id_ for batch in batches for id_ in batch.authors}
     viewers = {id_ for batch in batches for id_ in batch.viewers}
+    # A new tweet may have the id of one that the cache knows to be gone.
+    tweets = {id_ for batch in batches for id_ in (*batch.tweets, *batch.new_tweets, *batch.deleted_tweets)}
     cache.send(
-        cache.tweets.forget({id_ for batch in batches for id_ in (*batch.tweets, *batch.deleted_tweets)})
+        cache.tweets.forget(tweets)
         + cache.accounts.forget({id_ for batch in batches for id_ in batch.accounts})
         + cache.ties.forget(viewers)
         + cache.authors.forget(authors)

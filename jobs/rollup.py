@@ -17,7 +17,7 @@ from graph.store import Graph
 RECOUNTED = 2 * DAY
 
 
-def roll_up(graph: Graph, cache: Cache, at: int) -> str:
+def roll_up(graph: Graph, cache: Cache, at: int, now: int) -> str:
     today, store = day_of(at), graph.usage
     since = day_of(graph.instance.get("rolled_up_at") or store.first_sign_up() or at)
     marks = store.outdated()
@@ -42,7 +42,8 @@ def roll_up(graph: Graph, cache: Cache, at: int) -> str:
         weekly = len(set[int]().union(*week.values()))
         store.store(day, replace(usage, daily_active=len(week[day]), weekly_active=weekly, cohorts=dict(cohorts)))
 
-    store.store(today, _shape(graph))
+    # The graph is known only as it is now, whatever time the run is for.
+    store.store(day_of(now), _shape(graph))
     store.settle({day: mark for day, mark in marks.items() if day <= today})
     graph.instance.put(rolled_up_at=at)
     return f"counted {len(changed):,} days"

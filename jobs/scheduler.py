@@ -11,7 +11,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from core.clock import SECOND
-from core.errors import Unavailable
+from core.errors import SetupError, Unavailable
 from jobs.batch import BatchRunner
 from jobs.consumer import OutboxRunner
 from jobs.courier import Courier
@@ -40,6 +40,9 @@ class Worker:
             except Unavailable:
                 # Each try leases a batch and gives it back, which is work for Neo4j.
                 stop.wait(1)
+            except SetupError as error:
+                log.error(error.message)
+                stop.wait(10)
 
         tasks = list(self._chores)
         for name, consumer in self.outbox.consumers.items():

@@ -1,4 +1,4 @@
-"""Brings a store up to this release's schema. Every command calls it at its start."""
+"""Brings a store up to this release's schema. Every process calls it at its start."""
 
 import logging
 import time

@@ -138,7 +138,10 @@ class ParkedEvents(MethodView):
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
     @blp.response(200, ParkedEventPageSchema)
     def get(self, bounds: Bounds, count: int) -> Response:
-        """Events that a consumer gave up on"""
+        """Events that a consumer gave up on
+
+        An event is listed for each such consumer, and counts once towards `count`.
+        """
         page = wrenfeed().operations.parked_events(bounds, count)
         return cursor_page(page._replace(items=ParkedEventSchema(many=True).dump(page.items)), count)
 

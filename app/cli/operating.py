@@ -44,7 +44,7 @@ def backup(folder: Path) -> None:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
 def restore(folder: Path) -> None:
-    """Load a backup into a stopped instance that has no users."""
+    """Load a backup into a stopped instance that has no users, and empty its cache and search index."""
     manifest = backups.restore(load_settings(), folder)
     click.echo(f"Restored {_contents(manifest)} as of {manifest.made_at}. `wrenfeed up` rebuilds the search index.")
 

@@ -67,7 +67,7 @@ def _stop_on_signals() -> threading.Event:
 
 @click.command()
 def migrate() -> None:
-    """Bring the store up to this release's schema. Every other command does so too."""
+    """Bring the store up to this release's schema. Starting any process does so too."""
     with Wrenfeed(current_settings()) as wrenfeed:
         applied = runner.migrate(wrenfeed.graph)
     done = f"Applied {', '.join(map(str, applied))}" if applied else "Nothing to apply"

@@ -13,6 +13,9 @@ from core.users import NOBODY
 from core.visibility import Facts, Wanted
 from graph.store import Graph
 
+# More at once could outlast Valkey's time-out, and be taken for an outage.
+FETCH_SIZE = 2000
+
 
 class Hydrator:
     def __init__(self, graph: Graph, cache: Cache, clock: Clock, meter: Meter) -> None:
@@ -32,7 +35,7 @@ class Hydrator:
             new_users = [id_ for id_ in users if id_ and id_ not in facts.accounts]
             if not new_tweets and not new_users:
                 return facts
-            self._fetch(facts, new_tweets, new_users)
+            self._fetch(facts, new_tweets[:FETCH_SIZE], new_users[:FETCH_SIZE])
 
     def load_each(self, wanted: Mapping[int, Wanted]) -> dict[int, Facts]:
         """`load` for many viewers, who share all but their ties. Nothing more may be loaded into these facts."""

@@ -13,6 +13,8 @@ from graph.store import Graph
 
 Key = TypeVar("Key")
 Source = Callable[[Bounds, int], Window[Row]]
+# One of the gate's rules for people.
+AccountRule = Callable[[Facts, int], object]
 
 
 class Reader:
@@ -32,9 +34,9 @@ class Reader:
         facts, tweet = self.tweet(viewer_id, tweet_id)
         return facts, facts.tweets.get(tweet.retweet_of_id) or tweet
 
-    def require_account(self, viewer_id: int, user_id: int) -> Facts:
+    def require_account(self, viewer_id: int, user_id: int, rule: AccountRule = visible_account) -> Facts:
         facts = self._hydrator.load(Facts(viewer_id), user_ids=[user_id])
-        if not visible_account(facts, user_id):
+        if not rule(facts, user_id):
             raise no_such_user()
         return facts
 
@@ -75,9 +77,9 @@ class Reader:
         source: Source[Row],
         bounds: Bounds,
         count: int,
-        rule: Callable[[Facts, int], object] = visible_account,
+        rule: AccountRule = visible_account,
     ) -> Page[UserView]:
-        """A row ends with a user's id. `rule` is one of the gate's."""
+        """A row ends with a user's id."""
         facts = Facts(viewer_id)
 
         def show(rows: Sequence[Row]) -> list[UserView | None]:

@@ -4,13 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from app.services.policy import LivePolicy
-from cache.links import Call
+from cache.connections import Call
 from cache.store import Cache
 from cache.timelines import Lists, Slice
-from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
-from core.ids import COMMIT_WINDOW, first_id_at
-from core.live import News
 from core.load import Meter
 from core.paging import Bounds, Entry, Window, window_of
 from graph.store import Graph
@@ -89,30 +86,3 @@ def _cached_window(slices: Sequence[Slice | None], bounds: Bounds, limit: int) -
     if floor <= bounds.after:
         return window_of((entries[::-1] if bounds.upward else entries)[:limit], limit)
     return Window(entries[:limit], last=False) if entries and not bounds.upward else None
-
-
-class DeliveryHorizon:
-    """An id up to which nothing more can turn up in anyone's home timeline. The worker keeps it moving."""
-
-    def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
-        self._graph = graph
-        self._cache = cache
-        self._clock = clock
-        self.get = Recent(clock, self._read).get
-
-    def publish(self) -> int:
-        # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
-        settled = first_id_at(self._clock() - COMMIT_WINDOW)
-        horizon = min(settled, self._graph.outbox.oldest("fanout") or settled) - 1
-        with suppress(CacheUnavailable):
-            self._cache.horizon.set(horizon)
-            # A stream also waits for deletes and notifications.
-            live = min(horizon, (self._graph.outbox.oldest("live") or settled) - 1)
-            self._cache.channel.publish(News(horizon=live))
-        return horizon
-
-    def _read(self) -> int:
-        with suppress(CacheUnavailable):
-            if (horizon := self._cache.horizon.get()) is not None:
-                return horizon
-        return self.publish()

@@ -9,14 +9,13 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 
 from app.importing.table import shown
+from core.clock import to_ms
 from core.errors import Invalid
 
 DateOrder = Literal["dmy", "mdy"]
 
 MAX_DATE_CHARACTERS = 100
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
 
 # Spelled out, because the calendar module's names follow the locale.
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -65,7 +64,7 @@ def parse_time(value: str, date_order: DateOrder | None = None, zone: tzinfo | N
         raise Invalid("invalid_date", f"The date {shown(value)} does not exist{order}: {error}.") from error
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=zone or UTC)
-    return (moment - _EPOCH) // _MILLISECOND
+    return to_ms(moment)
 
 
 def _spelled_out(value: str, date_order: DateOrder | None) -> datetime:

@@ -110,7 +110,9 @@ class Loader:
 
     def tweets(self, rows: list[TweetRow]) -> int:
         self._meet(row.author for row in rows)
-        mentioned = self._graph.users.ids_by_handle({handle for row in rows for handle in mentioned_handles(row.text)})
+        named = self._graph.users.ids_by_handle({handle for row in rows for handle in mentioned_handles(row.text)})
+        accounts = self._graph.users.accounts(named.values())
+        mentioned = {handle: id_ for handle, id_ in named.items() if accounts[id_].status != "deleted"}
         known = self._graph.bulk.sources([row.key for row in rows])
         new: dict[str, Tweet] = {}
         for row in rows:

@@ -105,12 +105,12 @@ class Access:
         change = self._graph.credentials.add_token(user_id, _digest(token), checked_hash)
         if change is None:
             raise wrong_password()
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
         return token
 
     def log_out(self, caller: Caller) -> None:
         digest = caller.own_token()
-        self._cache.follow_commit(self._graph.credentials.revoke_token(caller.user.id, digest))
+        self._cache.after_commit(self._graph.credentials.revoke_token(caller.user.id, digest))
 
     def issue_ticket(self, caller: Caller) -> str:
         """A browser can put a secret only in a WebSocket's URL, which ends up in logs. This one is soon worthless."""
@@ -146,7 +146,7 @@ class Access:
         return key
 
     def revoke_key(self, name: str) -> None:
-        self._cache.follow_commit(self._graph.credentials.revoke_key(name))
+        self._cache.after_commit(self._graph.credentials.revoke_key(name))
 
     def _by_token(self, user_id: int, digest: str, errands: Sequence[Errand], allowance: Allowance | None) -> Caller:
         cache, token = self._cache, (user_id, digest)

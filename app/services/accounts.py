@@ -104,14 +104,14 @@ class Accounts:
         with self._limits.guess(str(caller.user.id), token):
             if not _matches(password_hash, current_password):
                 raise Forbidden("wrong_password", "The current password is wrong.")
-        self._cache.follow_commit(self._graph.credentials.set_password(caller.user.id, _hash(new_password), token))
+        self._cache.after_commit(self._graph.credentials.set_password(caller.user.id, _hash(new_password), token))
 
     def reset_password(self, user: UserRef, password: str) -> None:
         user_id = self._directory.account(user).id
-        self._cache.follow_commit(self._graph.credentials.set_password(user_id, _hash(password), None))
+        self._cache.after_commit(self._graph.credentials.set_password(user_id, _hash(password), None))
 
     def set_role(self, user: UserRef, role: Role, held: bool) -> None:
-        self._cache.follow_commit(self._graph.users.set_role(self._directory.account(user).id, role, held))
+        self._cache.after_commit(self._graph.users.set_role(self._directory.account(user).id, role, held))
 
     def me(self, user_id: int) -> UserView:
         for profile in self._graph.users.profiles([user_id]).values():
@@ -123,11 +123,11 @@ class Accounts:
         if (kinds := given.pop("notification_kinds", None)) is not None:
             given["notifications_off"] = [kind for kind in NOTIFICATION_KINDS if kind not in kinds]
         profile, change = self._graph.users.update(user_id, clean_profile(given))
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
         return self._views.own(profile)
 
     def delete(self, user_id: int) -> None:
-        self._cache.follow_commit(self._graph.standing.delete(user_id))
+        self._cache.after_commit(self._graph.standing.delete(user_id))
 
 
 def clean_profile(given: Mapping[str, Any]) -> dict[str, Any]:

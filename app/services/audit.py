@@ -10,7 +10,7 @@ from app.services.access import Caller
 from core.clock import to_iso
 from core.errors import Unavailable, WrenfeedError
 from core.ids import time_of
-from core.paging import Bounds, Page
+from core.paging import Bounds, Page, page_of
 from graph.audit import AuditEntry
 from graph.store import Graph
 
@@ -49,9 +49,8 @@ class AuditTrail:
             audit.confirm(entry_id)
 
     def entries(self, bounds: Bounds, count: int) -> Page[AuditView]:
-        entries = self._graph.audit.latest(bounds, count + 1)
-        rest = bounds.past(entries[count - 1].id) if len(entries) > count else None
-        return Page(list(map(_view, entries[:count])), rest)
+        entries, rest = page_of(self._graph.audit.latest(bounds, count + 1), bounds, count, lambda entry: entry.id)
+        return Page(list(map(_view, entries)), rest)
 
 
 def _view(entry: AuditEntry) -> AuditView:

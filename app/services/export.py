@@ -73,6 +73,9 @@ class Export:
         yield json_list("mutes.json", people(relations.outgoing, MUTING))
         yield json_list("blocks.json", people(relations.outgoing, BLOCKING, listed_as_blocked))
         yield json_list("notify-of-tweets.json", people(relations.outgoing, WATCHING))
+        yield json_list(
+            "dismissed.json", walk(partial(reader.users, me, pulled(self._graph.suggestions.dismissed, me)))
+        )
         yield json_list("notifications.json", walk(partial(self._notifications.page, me)))
         yield json_list("push-subscriptions.json", self._subscriptions.of(me))
         yield json_list("media.json", map(self._described, self._media(me)))

@@ -62,7 +62,7 @@ class OutsideIdentity:
         if "username" in given:
             check_username(given["username"])
         profile, created, change = self._graph.identities.upsert(external_id, clean_profile(given))
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
         return self._views.own(profile), created
 
 

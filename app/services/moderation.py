@@ -19,7 +19,7 @@ class Moderation:
         self._views = views
 
     def set_suspended(self, user: UserRef, suspended: bool) -> None:
-        self._cache.follow_commit(self._graph.standing.set_suspended(self._directory.account(user).id, suspended))
+        self._cache.after_commit(self._graph.standing.set_suspended(self._directory.account(user).id, suspended))
 
     def suspended(self, bounds: Bounds, count: int) -> Page[UserView]:
         def show(rows: Sequence[tuple[int, int]]) -> list[UserView]:
@@ -34,4 +34,4 @@ class Moderation:
         tweet = self._graph.tweets.by_id([tweet_id]).get(tweet_id)
         if tweet is None:
             raise no_such_tweet()
-        self._cache.follow_commit(self._graph.tweets.delete(tweet))
+        self._cache.after_commit(self._graph.tweets.delete(tweet))

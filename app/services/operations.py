@@ -3,7 +3,7 @@
 from cache.store import Cache
 from core.errors import NotFound
 from core.events import ParkedEvent
-from core.paging import Bounds, Page
+from core.paging import Bounds, Page, page_of
 from core.work import JOBS
 from graph.store import Graph
 from search.client import SearchServer
@@ -19,8 +19,8 @@ class Operations:
         return {"neo4j": self._graph.db.is_up(), "valkey": self._cache.valkey.is_up(), "search": self._search.is_up()}
 
     def parked_events(self, bounds: Bounds, count: int) -> Page[ParkedEvent]:
-        events = self._graph.outbox.parked(bounds, count + 1)
-        return Page(events[:count], bounds.past(events[count - 1].id) if len(events) > count else None)
+        events, rest = page_of(self._graph.outbox.parked(bounds, count + 1), bounds, count, lambda copies: copies[0].id)
+        return Page([copy for copies in events for copy in copies], rest)
 
     def request_job(self, name: str) -> None:
         if name not in JOBS:

@@ -13,7 +13,7 @@ from core.errors import Invalid, no_such_user
 from core.paging import Bounds, Page
 from core.ties import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.users import NOBODY, UserRef
-from core.visibility import listed_as_blocked
+from core.visibility import listed_as_blocked, shows_profile
 from graph.store import Graph
 
 
@@ -36,7 +36,7 @@ class People:
 
     def profile(self, viewer_id: int, user: UserRef) -> UserView:
         user_id = self._directory.id_of(user)
-        self._reader.require_account(viewer_id, user_id)
+        self._reader.require_account(viewer_id, user_id, shows_profile)
         for profile in self._graph.users.profiles([user_id]).values():
             view = self._reader.views.user(profile)
             if viewer_id != NOBODY:
@@ -65,7 +65,7 @@ class People:
         if other_id == user_id:
             raise Invalid("self_relation", "You cannot follow, mute or block yourself.")
         pair, change = self._graph.relations.change(user_id, other_id, transition)
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
         return pair
 
     def followers(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[UserView]:

@@ -20,7 +20,7 @@ class LivePolicy:
         self.get = self._recent.get
 
     def change(self, changes: Mapping[str, Any]) -> Policy:
-        self._cache.follow_commit(self._graph.instance.change_policy(changes))
+        self._cache.after_commit(self._graph.instance.change_policy(changes))
         self._recent.forget()
         return self.get()
 

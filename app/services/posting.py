@@ -13,7 +13,7 @@ from app.services.policy import LivePolicy
 from cache.store import Cache
 from core.errors import Invalid, NotFound, not_public
 from core.text import parse_tweet
-from core.tweets import Audience, Receipt, Tweet, mentioned_handles, resolve_entities
+from core.tweets import MAX_NAMED, Audience, Receipt, Tweet, mentioned_handles, resolve_entities
 from core.users import Account, UserRef
 from core.visibility import Facts, is_public
 from graph.store import Graph
@@ -46,8 +46,8 @@ class Posting:
         # A repeat gets its tweet even if it would be refused now, say because the tweet that it answers is gone.
         if not (tweet := receipt and self._graph.tweets.posted_with(author.id, receipt)):
             tweet, change = self._graph.tweets.post(self._compose(author.id, draft), draft.media_ids, receipt)
-            self._cache.follow_commit(change)
-        self._cache.follow_post(tweet, self._policy.get())
+            self._cache.after_commit(change)
+        self._cache.after_post(tweet, self._policy.get())
         if tweet.version or tweet.quote_id:
             return self._reader.views.tweet(*self._reader.tweet(author.id, tweet.id))
         facts = Facts(author.id)
@@ -101,10 +101,15 @@ def _as_reply(tweet: Tweet, parent: Tweet, inherit: bool) -> Tweet:
         return reply
     # Only its author may know a tweet's lists, so anyone else's answer to a chosen tweet goes to that author.
     own = parent.author_id == tweet.author_id
-    visible_to = parent.visible_to if own else (parent.author_id,)
+    mentioned = (mention.user_id for mention in parent.entities.mentions)
+    visible_to = tuple(dict.fromkeys((*parent.visible_to, *mentioned))) if own else (parent.author_id,)
+    hidden_from = tuple(dict.fromkeys((*(parent.hidden_from if own else ()), *tweet.hidden_from)))
+    if max(len(visible_to), len(hidden_from)) > MAX_NAMED:
+        message = f"With its parent's, a list of this reply has over {MAX_NAMED} users. Give `audience` and the lists."
+        raise Invalid("too_many_named", message)
     return replace(
         reply,
         audience=parent.audience,
         visible_to=tweet.visible_to or (visible_to if parent.audience == "chosen" else ()),
-        hidden_from=tweet.hidden_from or (parent.hidden_from if own else ()),
+        hidden_from=hidden_from,
     )

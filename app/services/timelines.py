@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from app.feed.horizon import DeliveryHorizon
 from app.feed.reader import Reader, pulled
-from app.feed.sources import DeliveryHorizon, Sources
+from app.feed.sources import Sources
 from app.feed.views import TweetView
 from app.services.directory import Directory
 from cache.valkey import Errand

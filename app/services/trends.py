@@ -12,7 +12,7 @@ from core.clock import to_iso
 from core.errors import Invalid
 from core.ids import time_of
 from core.language import Language
-from core.paging import Bounds, Page
+from core.paging import Bounds, Page, page_of
 from core.text import hashtag_key
 from core.text.entities import MAX_HASHTAG_LENGTH
 from core.trends.results import Kind, Term, TrendRun
@@ -85,8 +85,8 @@ class Trends:
 
     def hidden(self, bounds: Bounds, count: int) -> Page[HiddenTrendView]:
         rows = [row for row in self._graph.trends.hidden() if row[0] < bounds.before]
-        items = [HiddenTrendView(name, to_iso(time_of(id_))) for id_, name in rows[:count]]
-        return Page(items, bounds.past(rows[count - 1][0]) if len(rows) > count else None)
+        rows, rest = page_of(rows, bounds, count, lambda row: row[0])
+        return Page([HiddenTrendView(name, to_iso(time_of(id_))) for id_, name in rows], rest)
 
     def _gated(self, runs: Sequence[TrendRun]) -> list[TrendRun]:
         reader = TermReader(self._language)

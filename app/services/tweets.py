@@ -27,32 +27,32 @@ class Tweets:
         change = self._graph.tweets.delete(tweet)
         if not change.deleted_tweets:
             raise no_such_tweet()
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
 
     def favorite(self, user_id: int, tweet_id: int) -> None:
         _, tweet = self._reader.original(user_id, tweet_id)
-        self._cache.follow_commit(self._graph.favorites.set(user_id, tweet.id, True))
+        self._cache.after_commit(self._graph.favorites.set(user_id, tweet.id, True))
 
     def unfavorite(self, user_id: int, tweet_id: int) -> None:
         """One's own mark can be taken back from a tweet that one no longer sees."""
         change = self._graph.favorites.set(user_id, tweet_id, False)
         if not change.ties and (original_id := self._reader.original(user_id, tweet_id)[1].id) != tweet_id:
             change = self._graph.favorites.set(user_id, original_id, False)
-        self._cache.follow_commit(change)
+        self._cache.after_commit(change)
 
     def retweet(self, user_id: int, tweet_id: int) -> None:
         facts, original = self._reader.original(user_id, tweet_id)
         if not is_public(facts, original.id):
             raise not_public()
         retweet, change = self._graph.tweets.retweet(user_id, original)
-        self._cache.follow_commit(change)
-        self._cache.follow_post(retweet, self._policy.get())
+        self._cache.after_commit(change)
+        self._cache.after_post(retweet, self._policy.get())
 
     def unretweet(self, user_id: int, tweet_id: int) -> None:
         retweet_by = self._graph.tweets.retweet_by
         retweet = retweet_by(user_id, tweet_id) or retweet_by(user_id, self._reader.original(user_id, tweet_id)[1].id)
         if retweet:
-            self._cache.follow_commit(self._graph.tweets.delete(retweet))
+            self._cache.after_commit(self._graph.tweets.delete(retweet))
 
     def favorited_by(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[UserView]:
         source = pulled(self._graph.favorites.of_tweet, self._reader.original(viewer_id, tweet_id)[1].id)

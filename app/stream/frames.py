@@ -36,7 +36,7 @@ class Frames:
                     yield viewer, frame("tweet", cursor, tweet=view(facts, tweet))
 
     def deletes(self, husks: Mapping[int, Sequence[Tweet]], cursor: int) -> Addressed:
-        """Only those who could see a tweet learn that there was one."""
+        """Only followers in a tweet's audience learn that there was one."""
         wanted = {viewer: Wanted((), tuple(husk.author_id for husk in theirs)) for viewer, theirs in husks.items()}
         for viewer, facts in self._hydrator.load_each(wanted).items():
             facts.tweets = {husk.id: husk for husk in husks[viewer]}

@@ -22,17 +22,19 @@ def restart(own):
 
 
 def test_an_old_snapshot_hides_nothing_and_revives_nothing(own):
-    ann, bob, cat = map(own.user, ("ann", "bob", "cat"))
-    bob.follow(ann, cat)
+    ann, bob, cat, dan = map(own.user, ("ann", "bob", "cat", "dan"))
+    bob.follow(ann, cat, dan)
+    dan.tweet("blocked")
     doomed = ann.tweet("deleted")
     cat.tweet("unfollowed")
     own.drain()
-    assert len(bob.home()) == 2
+    assert len(bob.home()) == 3
     own.valkey.save()
 
     ann.delete(f"/v1/tweets/{doomed}")
     ann.tweet("new")
     bob.unfollow(cat)
+    dan.put("/v1/me/blocks/@bob")
     cat.delete("/v1/tokens/current")
     own.drain()
     own.server.kill()

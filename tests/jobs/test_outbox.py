@@ -1,5 +1,8 @@
+import pytest
+
 from core.clock import HOUR, MINUTE
-from jobs.consumer import MAX_ATTEMPTS
+from core.errors import GraphBusy, SetupError
+from jobs.consumer import MAX_ATTEMPTS, Consumer, OutboxRunner
 from tests.support.site import at_once
 
 
@@ -11,6 +14,8 @@ def test_replaying_every_event_changes_nothing(site, ann, bob, cat):
     bob.favorite(kept)
     bob.favorite(doomed)
     cat.favorite(kept)
+    cat.retweet(kept)
+    cat.tweet("a reply", reply_to_id=kept)
     ann.patch("/v1/me", {"display_name": "Old"})
     replay = site.save_outbox()
     site.drain()
@@ -20,9 +25,8 @@ def test_replaying_every_event_changes_nothing(site, ann, bob, cat):
     bob.unfollow(cat)
     site.drain()
     before = bob.items("/v1/timelines/home"), ann.profile(), bob.profile()
-    assert [(tweet["text"], tweet["favorites_count"], tweet["favorited"]) for tweet in before[0]] == [
-        ("kept", 1, False)
-    ]
+    fields = ("text", "favorited", "favorites_count", "retweets_count", "replies_count")
+    assert [[tweet[field] for field in fields] for tweet in before[0]] == [["kept", False, 1, 1, 1]]
 
     replay()
     site.drain()
@@ -88,3 +92,33 @@ def test_a_large_audience_is_delivered_to_in_chunks(site, ann, bob, monkeypatch)
     bob.tweet("to one")
     site.drain()
     assert [fan.home() for fan in fans] == [["to one", "to many"]] + 4 * [["to many"]]
+
+
+def test_an_event_that_takes_neo4j_too_long_holds_up_no_other(site, ann):
+    ids, handled = [int(ann.tweet(text)) for text in "abcde"], []
+
+    def handle(posts):
+        if any(post.tweet_id == ids[0] for post in posts):
+            raise GraphBusy
+        handled.extend(post.tweet_id for post in posts)
+
+    OutboxRunner(site.graph, site.wrenfeed.clock, [Consumer("fanout", handle, every=1)]).drain()
+    assert handled == ids[1:]
+    assert site.cypher("MATCH (e:Event {consumer: 'fanout'}) RETURN e.id, e.attempts") == [(ids[0], 0)]
+
+
+def test_a_wrong_password_for_a_store_is_not_held_against_the_events(site, ann):
+    def handle(_):
+        raise SetupError("search_credentials", "Refused.")
+
+    ann.tweet("waits")
+    with pytest.raises(SetupError):
+        OutboxRunner(site.graph, site.wrenfeed.clock, [Consumer("search", handle, every=1)]).step("search")
+    assert site.cypher("MATCH (e:Event {consumer: 'search'}) RETURN e.attempts, e.due") == [(0, 0)]
+
+
+def test_paging_skips_no_parked_copy_of_an_event(site, ann):
+    ann.tweet_many(2)
+    site.cypher("MATCH (e:Event {kind: 'Posted'}) REMOVE e:Event SET e:ParkedEvent, e.error = 'x'")
+    parked = site.key("admin").items("/v1/admin/parked-events?count=1")
+    assert len({(event["id"], event["consumer"]) for event in parked}) == len(parked) == site.count("(:ParkedEvent)")

@@ -115,6 +115,28 @@ def test_a_slow_service_delays_no_other(site, ann, bob, cat, receiver, monkeypat
         assert len(slow.requests) == 3
 
 
+def test_a_push_under_way_is_taken_over_only_from_a_worker_that_has_stopped(site, bob, receiver, subscribed):
+    receiver.awake.clear()
+    bob.tweet("hi @ann")
+    site.worker.outbox.drain()
+    for _ in range(4):
+        site.worker.couriers[0].step()
+        site.advance(courier.LEASE // 2)
+    with site.with_settings() as other:
+        assert other.worker.couriers[0].step() == 0
+        other.advance(courier.LEASE)
+        assert other.worker.couriers[0].step() == 1
+        receiver.awake.set()
+
+
+def test_a_push_that_cannot_be_written_is_parked_alone(site, bob, receiver, subscribed):
+    bob.tweet_many(2, "@ann ")
+    site.worker.outbox.drain()
+    site.cypher("MATCH (e:Event {consumer: 'push'}) WITH e LIMIT 1 SET e.payload = '!'")
+    site.drain()
+    assert (len(receiver.requests), site.count("(:ParkedEvent)"), site.count("(:Event)")) == (1, 1, 0)
+
+
 def test_a_large_group_is_pushed_once_a_minute(site, ann, receiver, subscribed, monkeypatch):
     monkeypatch.setattr(notifications, "ALWAYS_PUSHED", 2)
     tweet = ann.tweet("first")

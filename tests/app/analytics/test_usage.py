@@ -6,7 +6,7 @@ import pytest
 from app.analytics.period import to_date
 from app.analytics.spreadsheet import to_csv
 from core.clock import DAY, HOUR
-from core.usage import WEEK, week_of
+from core.usage import WEEK, GraphShape, week_of
 
 
 @pytest.fixture
@@ -134,6 +134,16 @@ def test_the_graph_is_shown_as_it_was_at_the_end_of_the_range(site, report, ann,
     assert [row["size"] for row in report("communities", monday)] == [3]
     assert report("influence", monday)[0]["username"] == "ann"
     assert (report("communities"), len(report("followers"))) == ([], 1)
+
+
+def test_a_run_for_a_past_day_leaves_that_days_graph_as_it_was(site, ann, bob):
+    roll_up(site)
+    then = site.now
+    before = site.graph.usage.read(GraphShape, then, then + 1)
+    site.advance(DAY)
+    bob.follow(ann)
+    site.run_job("rollup", then)
+    assert site.graph.usage.read(GraphShape, then, then + 1) == before != {}
 
 
 def test_csv_has_the_same_rows_and_no_formula(site, report, ann):

@@ -195,3 +195,15 @@ def test_a_short_url_leads_to_the_host_app_or_else_to_the_api(site, ann):
         assert ann.on(hosted).get(f"/v1/tweets/{tweet['id']}")["short_url"] == f"https://feed.example{path}"
     for code in ("short", "___________"):
         site.anonymous.get(f"/t/{code}", expect=404)
+
+
+def test_an_answer_to_ones_own_tweet_reaches_the_same_people(site, ann, bob, cat):
+    dan = site.user("dan")
+    first = ann.tweet("first", hidden_from=["@bob"])
+    second = ann.tweet("second", reply_to_id=first, hidden_from=["@cat"])
+    for viewer, status in ((bob, 404), (cat, 404), (dan, 200)):
+        viewer.get(f"/v1/tweets/{second}", expect=status)
+
+    aside = ann.tweet("and more", reply_to_id=ann.tweet("psst @bob", audience="chosen"))
+    for viewer, status in ((bob, 200), (cat, 404)):
+        viewer.get(f"/v1/tweets/{aside}", expect=status)

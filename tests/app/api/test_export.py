@@ -52,6 +52,7 @@ def test_an_export_holds_all_that_one_did(site, ann, bob, cat):
     site.drain()
     ann.delete("/v1/tweets/" + ann.tweet("deleted", media_ids=[upload(ann)["id"]]))
 
+    ann.delete("/v1/me/suggestions/@cat")
     files = exported(ann)
     assert files.pop("profile.json") == ann.profile() | {
         "external_id": "crm-7",
@@ -81,6 +82,7 @@ def test_an_export_holds_all_that_one_did(site, ann, bob, cat):
         "notify-of-tweets.json": ["bob"],
         "mutes.json": ["fay"],
         "blocks.json": ["gus"],
+        "dismissed.json": ["cat"],
     }
 
 

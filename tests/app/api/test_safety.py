@@ -51,13 +51,15 @@ def test_a_block_ends_follows_and_hides_both_from_each_other(ann, bob, cat):
 
     assert counts(ann, bob) == [(1, 0), (1, 0)]
     for one, other in ((ann, bob), (bob, ann)):
-        for path in ("", "/tweets", "/favorites", "/followers", "/following"):
+        for path in ("/tweets", "/favorites", "/followers", "/following"):
             one.get(f"/v1/users/{other.id}{path}", expect=404)
         one.put(f"/v1/me/following/{other.id}", expect=404)
         one.put(f"/v1/tweets/{tweets[other]}/favorite", expect=404)
         one.post("/v1/tweets", {"text": "hey", "reply_to_id": tweets[other]}, expect=404)
         for url in ("/v1/users/@cat/followers", f"/v1/tweets/{shared}/favorites", f"/v1/tweets/{shared}/retweets"):
             assert one.usernames(url) == [one.username]
+    bob.get("/v1/users/@ann", expect=404)
+    assert ann.get("/v1/users/@bob")["relationship"]["blocking"]
     assert (ann.usernames("/v1/me/blocks"), bob.usernames("/v1/me/blocks")) == (["bob"], [])
 
 

@@ -3,6 +3,7 @@ import gzip
 import pytest
 
 from app.cli.importing import SOME_ROWS_REFUSED
+from core.tweets import Tweet
 
 TWEETS = "author,created_at,text,id\nann,2024-03-19T14:30:00Z,first @bob #tag,1\nann,2024-03-19T14:30:00Z,second,2\n"
 
@@ -114,3 +115,31 @@ def test_an_import_crosses_no_block_and_approves_no_follower(site, load, ann, bo
     )
     assert [line[:7] for line in result.stderr.splitlines()] == ["line 2:", "line 3:", "line 4:"]
     assert "1 follows loaded, 1 already there" in result.stdout
+
+
+def test_what_is_deleted_or_blocked_after_the_rows_were_checked_gets_nothing(site, ann, bob, cat):
+    bulk, tweet = site.graph.bulk, int(bob.tweet("stays"))
+    gone, blocker, blocked = (int(user.id) for user in (ann, bob, cat))
+    ann.delete("/v1/me")
+    bob.put("/v1/me/blocks/@cat")
+
+    assert bulk.add_follows([(gone, blocker), (blocker, gone), (blocked, blocker), (blocker, blocked)]) == 0
+    assert bulk.add_favorites([(gone, tweet)]) == 0
+    assert bulk.describe_users({gone: {"external_id": "e1"}}) == []
+    bulk.add_tweets({"key": Tweet(1, gone, "too late")})
+    assert site.count("(:Tweet)") == 1
+
+
+def test_an_imported_tweet_mentions_no_deleted_account(load, ann, bob):
+    bob.delete("/v1/me")
+    load("tweets", TWEETS)
+    assert [tweet["mentions"] for tweet in ann.items("/v1/users/@ann/tweets")] == [[], []]
+
+
+def test_a_corrected_tweet_shows_in_the_place_of_a_deleted_one(site, load, ann):
+    load("tweets", "author,created_at,text\nann,2024-03-19,a rwen\n")
+    ann.delete(f"/v1/tweets/{ann.items('/v1/users/@ann/tweets')[0]['id']}")
+    site.drain()
+    load("tweets", "author,created_at,text\nann,2024-03-19,a wren\n")
+    site.drain()
+    assert ann.texts("/v1/users/@ann/tweets") == ["a wren"]

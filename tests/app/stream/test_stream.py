@@ -11,6 +11,8 @@ from tests.support.browser import serving
 from tests.support.gateway import Listener, running_gateway, told
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.distributed
+
 
 def refusal(url):
     with pytest.raises(InvalidStatus) as refused:

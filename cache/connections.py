@@ -18,7 +18,7 @@ Argument = bytes | int | str
 FORMAT = 1
 PREFIX = b"wf"
 
-# How long a link goes by what it last learnt of its server.
+# How long a connection goes by what it last learnt of its server.
 TRUST_SECONDS = 0.25
 
 _IDENTITY = (b"run_id:", b"master_replid:", b"cluster_my_epoch:")
@@ -58,23 +58,23 @@ class Script:
 
 
 class Node:
-    """One server, and the idle links to it."""
+    """One server, and the idle connections to it."""
 
     def __init__(self, connect: Callable[[], redis.connection.AbstractConnection]) -> None:
         self.connect = connect
-        self.idle: deque[Link] = deque()
+        self.idle: deque[Connection] = deque()
         self._namespace, self._usable_from = b"", 0.0
 
-    def take(self) -> "Link":
+    def take(self) -> "Connection":
         try:
             return self.idle.pop()
         except IndexError:
-            return Link(self)
+            return Connection(self)
 
     def drop_idle(self) -> None:
         idle, self.idle = self.idle, deque()
-        for link in list(idle):
-            link.close()
+        for connection in list(idle):
+            connection.close()
 
     def adopt(self, namespace: bytes) -> None:
         """Nothing may be cached under a new namespace while any process could still send changes to the old one."""
@@ -85,18 +85,18 @@ class Node:
             time.sleep(early)
 
 
-class Link:
+class Connection:
     """Its namespace comes from the server's run, its replication history and its epoch in a cluster.
 
     So what comes back from an old snapshot, a replica or another shard is never read, and expires by itself.
     """
 
     def __init__(self, node: Node) -> None:
-        connection = node.connect()
-        connection.connect()
+        opened = node.connect()
+        opened.connect()
         self.node = node
-        self.close: Callable[[], None] = connection.disconnect
-        self._socket: socket.socket = connection._sock  # type: ignore[assignment]
+        self.close: Callable[[], None] = opened.disconnect
+        self._socket: socket.socket = opened._sock  # type: ignore[assignment]
         self._reader = hiredis.Reader()
         self._namespace, self._trusted_until = b"", 0.0
         info = self.ask([(b"INFO", b"cluster"), *((b"SCRIPT", b"LOAD", source) for source in _SOURCES)])[0]

@@ -1,0 +1,37 @@
+"""How far delivery has come, for polling and for the stream."""
+
+from contextlib import suppress
+
+from cache.store import Cache
+from core.clock import Clock, Recent
+from core.errors import CacheUnavailable
+from core.ids import COMMIT_WINDOW, first_id_at
+from core.live import News
+from graph.store import Graph
+
+
+class DeliveryHorizon:
+    """An id up to which nothing more can turn up in anyone's home timeline. The worker keeps it moving."""
+
+    def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._clock = clock
+        self.get = Recent(clock, self._read).get
+
+    def publish(self) -> int:
+        # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
+        settled = first_id_at(self._clock() - COMMIT_WINDOW)
+        horizon = min(settled, self._graph.outbox.oldest("fanout") or settled) - 1
+        with suppress(CacheUnavailable):
+            self._cache.horizon.set(horizon)
+            # A stream also waits for deletes and notifications.
+            live = min(horizon, (self._graph.outbox.oldest("live") or settled) - 1)
+            self._cache.channel.publish(News(horizon=live))
+        return horizon
+
+    def _read(self) -> int:
+        with suppress(CacheUnavailable):
+            if (horizon := self._cache.horizon.get()) is not None:
+                return horizon
+        return self.publish()
