@@ -7,6 +7,7 @@ version, or else breaks the lease. So a slow fill never overwrites a later chang
 import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -36,22 +37,23 @@ def new_lease() -> bytes:
 
 
 class Shelf(Generic[K, V]):
-    def __init__(self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes], seconds: int = KEEP_SECONDS) -> None:
+    """The last `hot` values stay decoded, by their bytes. Those are read afresh every time, so none is ever stale."""
+
+    def __init__(
+        self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes], seconds: int = KEEP_SECONDS, hot: int = 0
+    ) -> None:
+        decode: Callable[[bytes], V] = msgspec.msgpack.Decoder(kind).decode
         self._seconds = seconds
         self._valkey = valkey
         self._key = key
-        self._decode = msgspec.msgpack.Decoder(kind).decode
+        self._decode = lru_cache(hot)(lambda value: decode(value[5:]) if value[0] == _VALUE else None)
 
     def peek(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
         """What is cached of `ids`, with None for an object that is known to be gone."""
 
         def parse(values: list[bytes | None]) -> dict[K, V | None]:
             decode = self._decode
-            return {
-                id_: decode(value[5:]) if value[0] == _VALUE else None
-                for id_, value in zip(ids, values, strict=True)
-                if value and value[0] != _LEASE
-            }
+            return {id_: decode(value) for id_, value in zip(ids, values, strict=True) if value and value[0] != _LEASE}
 
         return Call((b"MGET",), list(map(self._key, ids)), (), parse) if ids else _NOTHING
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from cache.connections import Call, T
-from cache.keys import key_for, named_key, token_key
+from cache.keys import key_for, named_key, own_slot, token_key
 from cache.live import Channel, Tickets
 from cache.load import LoadFigures
 from cache.shelf import Shelf, V
@@ -19,7 +19,7 @@ from core.events import Changed
 from core.live import News
 from core.paging import Entry
 from core.policy import Policy, StoredPolicy
-from core.tweets import Tweet
+from core.tweets import HOT, Tweet
 from core.users import Account, ServerKey
 
 POLICY = "policy"
@@ -48,8 +48,8 @@ def _stream_holders(change: Changed) -> list[int]:
 class Cache:
     def __init__(self, url: str, ca_file: Path | None = None) -> None:
         self.valkey = valkey = Valkey(url, ca_file)
-        self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, partial(key_for, b"tweet"))
-        self.accounts: Shelf[int, Account] = Shelf(valkey, Account, partial(key_for, b"account"))
+        self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
+        self.accounts: Shelf[int, Account] = Shelf(valkey, Account, own_slot(b"account"), hot=HOT)
         self.handles: Shelf[str, int] = Shelf(valkey, int, partial(named_key, b"handle"))
         self.tokens: Shelf[tuple[int, str], bool] = Shelf(valkey, bool, token_key)
         self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, partial(named_key, b"key"))

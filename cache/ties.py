@@ -15,6 +15,7 @@ from core.errors import CacheUnavailable
 from core.ties import Ties, TiesChange
 
 _KIND = b"ties"
+_USER_FIELD, _TWEET_FIELD = b"u%d".__mod__, b"t%d".__mod__
 
 _LEASE = Script("ties_lease")
 _FILL = Script("ties_fill")
@@ -33,7 +34,7 @@ class TiesCache:
             marks = {id_: int(bits) for id_, bits in zip(tweets, values[1 + len(users) :], strict=True) if bits}
             return Ties(relations, marks, int(values[0]))
 
-        fields = [b"marks_from", *[b"u%d" % id_ for id_ in users], *[b"t%d" % id_ for id_ in tweets]]
+        fields = [b"marks_from", *map(_USER_FIELD, users), *map(_TWEET_FIELD, tweets)]
         return Call((b"HMGET",), [key_for(_KIND, viewer_id)], fields, parse)
 
     def relations(self, viewer_id: int) -> Call[dict[int, int] | None]:

@@ -15,6 +15,9 @@ AUDIENCES: tuple[Audience, ...] = get_args(Audience)
 # The most users in `visible_to`, and in `hidden_from`.
 MAX_NAMED = 200
 
+# How many tweets, and how many accounts, a process keeps decoded and ready to show.
+HOT = 30_000
+
 
 class Mention(Span, frozen=True):
     user_id: int
@@ -29,7 +32,7 @@ class Entities(Struct, frozen=True, omit_defaults=True, gc=False):
 NO_ENTITIES = Entities()
 
 
-class Tweet(Struct, frozen=True, omit_defaults=True, gc=False):
+class Tweet(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """An id of 0 means "none". A link also names the other tweet's author, so that both load in one round trip."""
 
     id: int

@@ -28,7 +28,7 @@ MAX_PASSWORD = 256
 UserRef = int | str
 
 
-class Account(Struct, frozen=True, omit_defaults=True, gc=False):
+class Account(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """The part of a user that signing in and showing a tweet need. It is cached, so it holds no counters."""
 
     id: int

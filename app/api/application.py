@@ -1,5 +1,8 @@
 """The Flask application."""
 
+from collections.abc import Callable
+from typing import Any
+
 from flask import Flask, request
 
 from app.api import (
@@ -54,8 +57,14 @@ SUBJECTS = (
 )
 
 
+class _Synchronous(Flask):
+    def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
+        """No view is a coroutine, and Flask would inspect six functions per request to find that out."""
+        return func
+
+
 def create_app(wrenfeed: Wrenfeed) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = _Synchronous(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.url_map.merge_slashes = False
     app.extensions["wrenfeed"] = wrenfeed

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from flask import Request
+from flask import Request, request
 from webargs.core import missing
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
@@ -11,6 +11,18 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMe
 
 class Parser(FlaskParser):
     """webargs would take a body of another type for an empty one, and blame the fields that it then lacks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._defaults: dict[Any, Any] = {}
+
+    def parse(self, argmap: Any, req: Request | None = None, *, location: str | None = None, **options: Any) -> Any:
+        """Most reads have no query, and marshmallow would work out the same defaults for each of them."""
+        if location != "query" or request.query_string:
+            return super().parse(argmap, req, location=location, **options)
+        if argmap not in self._defaults:
+            self._defaults[argmap] = super().parse(argmap, req, location=location, **options)
+        return dict(self._defaults[argmap])
 
     def load_json(self, req: Request, schema: Any) -> Any:
         if not req.get_data():

@@ -3,9 +3,11 @@
 `@blp.response` still names each answer's schema for the OpenAPI document, and the tests hold every answer against it.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
+from typing import Any, cast
 from urllib.parse import quote
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import msgspec
 from flask import Response, request
@@ -14,10 +16,19 @@ from core.ids import MAX_ID
 from core.paging import DEFAULT_COUNT, Bounds, Page
 
 _encode = msgspec.json.Encoder().encode
+_quote_path = lru_cache(256)(partial(quote, safe="/@"))
+
+
+class _Whole(Response):
+    """Granian sends a list in one go. Werkzeug's own iterator costs a hand-over between threads for each step."""
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(self.status, self.headers.to_wsgi_list())
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else cast(list[bytes], self.response)
 
 
 def json_response(body: object, status: int = 200) -> Response:
-    return Response(_encode(body), status, content_type="application/json")
+    return _Whole(_encode(body), status, content_type="application/json")
 
 
 def no_content(status: int = 204) -> Response:
@@ -34,7 +45,7 @@ def page_url(count: int, parameters: Mapping[str, int | str | None]) -> str:
         for name, value in given.items()
         if value is not None
     ]
-    return f"{quote(request.root_path + request.path, safe='/@')}?{'&'.join(query)}"
+    return f"{_quote_path(request.root_path + request.path)}?{'&'.join(query)}"
 
 
 def cursor_page(page: Page[Any], count: int, **kept: str) -> Response:

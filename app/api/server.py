@@ -1,5 +1,6 @@
 """The production server."""
 
+import gc
 from contextlib import suppress
 
 from flask import Flask
@@ -23,7 +24,10 @@ def load_app() -> Flask:
     wrenfeed.reporter.start("api")
     with suppress(Unavailable):
         wrenfeed.graph.warm_up()
-    return create_app(wrenfeed)
+    app = create_app(wrenfeed)
+    # What exists by now lives as long as the process, so the collector need not look through it again and again.
+    gc.freeze()
+    return app
 
 
 def run_server(settings: Settings, factory: str = f"{__name__}:load_app") -> None:

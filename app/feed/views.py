@@ -1,8 +1,9 @@
 """What clients get. These do no I/O, and msgspec encodes them; app/api/schemas.py documents the same shapes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Raw, Struct, UnsetType, json
 from msgspec.structs import asdict, replace
 
 from core.clock import to_iso
@@ -12,7 +13,7 @@ from core.media import Media
 from core.notifications import NOTIFICATION_KINDS
 from core.text import Span
 from core.ties import FAVORITED, RETWEETED
-from core.tweets import Tweet
+from core.tweets import HOT, Tweet
 from core.users import Account, Profile
 from core.visibility import Facts, visible_tweet
 
@@ -53,7 +54,7 @@ class MediaView(Struct, gc=False):
     alt_text: str | None
 
 
-class TweetView(Struct, gc=False):
+class TweetView(Struct, frozen=True, gc=False):
     id: str
     text: str
     created_at: str
@@ -79,9 +80,13 @@ class TweetView(Struct, gc=False):
     hidden_from: Sequence[str] | UnsetType = UNSET
 
 
+Sendable = TweetView | Raw
+
+
 class Views:
     def __init__(self, links: Links) -> None:
         self._links = links
+        self._encoded = lru_cache(HOT)(lambda *parts: Raw(json.encode(self._flat(*parts))))
 
     def author(self, account: Account) -> AuthorView:
         avatar_url = self._links.media(account.avatar) if account.avatar else None
@@ -106,20 +111,29 @@ class Views:
         url, preview_url = self._links.media(media.file), self._links.media(media.preview)
         return MediaView(str(media.id), media.type, url, preview_url, media.width, media.height, media.alt_text or None)
 
-    def tweet(self, facts: Facts, tweet: Tweet) -> TweetView:
+    def tweet(self, facts: Facts, tweet: Tweet, nest: bool = True) -> TweetView:
         """`tweet` must have passed the gate. What it nests passes it here, and a quote of a quote nests no further."""
-        view = self._flat(facts, tweet)
-        if tweet.retweet_of_id and (original := visible_tweet(facts, tweet.retweet_of_id)):
-            view.retweet_of = self.tweet(facts, original)
-        if tweet.quote_id and (quoted := visible_tweet(facts, tweet.quote_id)):
-            view.quoted = self._flat(facts, quoted)
-        return view
-
-    def _flat(self, facts: Facts, tweet: Tweet) -> TweetView:
         author = facts.accounts[tweet.author_id]
         assert author is not None
-        id_, entities, marks = str(tweet.id), tweet.entities, facts.marks.get(tweet.id, 0)
-        view = TweetView(
+        view = self._flat(tweet, author, facts.marks.get(tweet.id, 0))
+        if tweet.author_id == facts.viewer_id:
+            view = replace(view, visible_to=[*map(str, tweet.visible_to)], hidden_from=[*map(str, tweet.hidden_from)])
+        if tweet.retweet_of_id and (original := visible_tweet(facts, tweet.retweet_of_id)):
+            view = replace(view, retweet_of=self.tweet(facts, original))
+        if tweet.quote_id and nest and (quoted := visible_tweet(facts, tweet.quote_id)):
+            view = replace(view, quoted=self.tweet(facts, quoted, nest=False))
+        return view
+
+    def to_send(self, facts: Facts, tweet: Tweet) -> Sendable:
+        """`tweet`, for what goes straight to JSON. One that looks the same to many viewers is encoded only once."""
+        if tweet.retweet_of_id or tweet.quote_id or tweet.author_id == facts.viewer_id:
+            return self.tweet(facts, tweet)
+        return self._encoded(tweet, facts.accounts[tweet.author_id], facts.marks.get(tweet.id, 0))
+
+    def _flat(self, tweet: Tweet, author: Account, marks: int) -> TweetView:
+        """Its JSON is remembered by these arguments, so it may depend on nothing else."""
+        id_, entities = str(tweet.id), tweet.entities
+        return TweetView(
             id=id_,
             text=tweet.text,
             created_at=to_iso(time_of(tweet.id)),
@@ -140,7 +154,3 @@ class Views:
             favorited=bool(marks & FAVORITED),
             retweeted=bool(marks & RETWEETED),
         )
-        if tweet.author_id == facts.viewer_id:
-            view.visible_to = [str(user_id) for user_id in tweet.visible_to]
-            view.hidden_from = [str(user_id) for user_id in tweet.hidden_from]
-        return view

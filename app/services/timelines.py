@@ -7,14 +7,14 @@ from typing import NamedTuple
 from app.feed.horizon import DeliveryHorizon
 from app.feed.reader import Reader, pulled
 from app.feed.sources import Sources
-from app.feed.views import TweetView
+from app.feed.views import Sendable, TweetView
 from app.services.directory import Directory
 from cache.valkey import Errand
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
 from core.text import hashtag_key
 from core.users import UserRef
-from core.visibility import home_page_rule
+from core.visibility import Facts, home_page_rule
 from graph.store import Graph
 
 
@@ -38,16 +38,16 @@ class Timelines:
 
     def home(
         self, identify: Callable[[Errand], int], bounds: Bounds, count: int, rewind_id: int | None = None
-    ) -> tuple[Page[TweetView], Newer]:
+    ) -> tuple[Page[Sendable], Newer]:
         """`identify` gives the reader's id, and may run the errand that it is handed, which saves a round trip."""
         # Read before the timeline is: everything up to it is then certain to be in what is read.
         horizon = self._horizon.get()
         ahead = self._sources.read_ahead(bounds, count + 1)
         user_id = identify(ahead)
-        page = self._reader.tweets(
-            user_id, partial(self._sources.home, user_id, ahead), bounds, count, home_page_rule()
-        )
-        return page, _newer(bounds, page.rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
+        facts, source, to_send = Facts(user_id), partial(self._sources.home, user_id, ahead), self._reader.views.to_send
+        tweets, rest = self._reader.scan(facts, source, bounds, count, home_page_rule())
+        page = Page([to_send(facts, tweet) for tweet in tweets], rest)
+        return page, _newer(bounds, rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
 
     def of_user(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:
         source = partial(self._sources.author, self._visible(viewer_id, user))

@@ -29,7 +29,7 @@ class Frames:
 
     def tweets(self, entries: Mapping[int, Sequence[Entry]], cursor: int) -> Addressed:
         wanted = {viewer: Wanted(*zip(*theirs, strict=True)) for viewer, theirs in entries.items()}
-        view = self._wrenfeed.views.tweet
+        view = self._wrenfeed.views.to_send
         for viewer, facts in self._hydrator.load_each(wanted).items():
             for tweet_id in wanted[viewer].tweet_ids:
                 if (tweet := visible_tweet(facts, tweet_id)) and belongs_in_home(facts, tweet):
