@@ -4,7 +4,7 @@ Every key needs one, or its namespace would decide its slot.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 BUCKETS = 1024
 
@@ -14,6 +14,11 @@ KEYS_PER_CALL = 500
 
 def key_for(kind: bytes, id_: int) -> bytes:
     return b"%b{%d}%d" % (kind, id_ % BUCKETS, id_)
+
+
+def keys_for(kind: bytes, ids: Sequence[int]) -> list[bytes]:
+    """`key_for` each of some ids of one bucket."""
+    return list(map((b"%b{%d}%%d" % (kind, ids[0] % BUCKETS)).__mod__, ids))
 
 
 def own_slot(kind: bytes) -> Callable[[int], bytes]:

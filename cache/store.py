@@ -1,8 +1,10 @@
 """Everything that is cached, on one connection pool."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from cache.connections import Call, T
@@ -68,6 +70,13 @@ class Cache:
         trips = (calls[start : start + _CALLS_PER_TRIP] for start in range(0, len(calls), _CALLS_PER_TRIP))
         return [reply for trip in trips for reply in self.valkey.many(trip)]
 
+    def stream(self, calls: Iterator[Call[object]]) -> None:
+        """For very many calls, in any order. Valkey works on one trip while the next is made."""
+        with ThreadPoolExecutor(2) as senders:
+            trips = iter(lambda: list(islice(calls, _CALLS_PER_TRIP // 4)), [])
+            for _ in senders.map(self.valkey.many, trips):
+                pass
+
     def apply(self, *changes: Changed) -> None:
         """Safe to repeat, and in any order."""
         calls: list[Call[object]] = []
@@ -102,4 +111,4 @@ class Cache:
         deliveries: dict[int, bytes] = {}
         for entry in entries:
             deliveries[entry[1]] = deliveries.get(entry[1], b"") + pack_entries([entry])
-        self.send(self.authors.push(deliveries, policy) + self.homes.push(deliveries, policy))
+        self.send([*self.authors.push(deliveries, policy), *self.homes.push(deliveries, policy)])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from cache.connections import Argument, Call, Script, as_is
-from cache.keys import by_bucket, key_for
+from cache.keys import by_bucket, key_for, keys_for
 from cache.shelf import KEEP_SECONDS, LEASE_SECONDS, new_lease
 from cache.timelines import HOME
 from cache.valkey import Valkey
@@ -66,4 +66,4 @@ class TiesCache:
         return _APPLY.call([key_for(kind, change.user_id) for kind in (_KIND, HOME, b"reshaped")], arguments)
 
     def forget(self, viewers: Iterable[int]) -> list[Call[object]]:
-        return [Call((b"DEL",), [key_for(_KIND, id_) for id_ in ids], (), as_is) for ids in by_bucket(viewers)]
+        return [Call((b"DEL",), keys_for(_KIND, ids), (), as_is) for ids in by_bucket(viewers)]

@@ -1,11 +1,11 @@
 """Materialized timelines. cache/lua/timeline.lua describes the format."""
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cache.connections import Call, Script, as_is
-from cache.keys import by_bucket, key_for
+from cache.keys import by_bucket, key_for, keys_for
 from cache.shelf import LEASE_SECONDS, new_lease
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry
@@ -96,16 +96,17 @@ class Lists:
         arguments = (lease, policy.idle_seconds, trailer, pack_entries(pulled[:capacity]))
         return _FILL.call([key_for(self._kind, owner)], arguments)
 
-    def push(self, deliveries: Mapping[int, bytes], policy: Policy) -> list[Call[object]]:
+    def push(self, deliveries: Mapping[int, bytes], policy: Policy) -> Iterator[Call[object]]:
         """Add packed entries to those of the owners' lists that exist."""
-        kind, capacity = self._kind, self.capacity(policy)
-        return [
-            _PUSH.call([key_for(kind, id_) for id_ in owners], [*[deliveries[id_] for id_ in owners], capacity])
-            for owners in by_bucket(deliveries)
-        ]
+        capacity = self.capacity(policy)
+        for owners in by_bucket(deliveries):
+            entries = list(map(deliveries.__getitem__, owners))
+            yield _PUSH.call(
+                keys_for(self._kind, owners), [capacity, *(entries if len({*entries}) > 1 else entries[:1])]
+            )
 
     def forget(self, owners: Iterable[int]) -> list[Call[object]]:
-        return [Call((b"DEL",), [key_for(self._kind, id_) for id_ in ids], (), as_is) for ids in by_bucket(owners)]
+        return [Call((b"DEL",), keys_for(self._kind, ids), (), as_is) for ids in by_bucket(owners)]
 
 
 class Horizon:

@@ -39,6 +39,8 @@ _TIMED_OUT = ("TransactionTimedOut", "LockClientStopped", "Terminated")
 class Query(NamedTuple):
     name: str
     text: str
+    # How long it may take as a transaction of its own.
+    seconds: float | None = None
 
 
 class Transaction:
@@ -86,7 +88,7 @@ class Database:
 
         def attempt(session: neo4j.Session) -> Rows:
             self.sent[query.name] += 1
-            return list(session.run(query.text, parameters))
+            return list(session.run(neo4j.Query(query.text, timeout=query.seconds), parameters))
 
         return self._retrying(attempt, WRITE_SECONDS)
 

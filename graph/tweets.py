@@ -4,12 +4,13 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from core.clock import SECOND, system_clock
 from core.errors import Conflict, no_such_tweet, no_such_user
 from core.events import Changed, Posted, Reacted
 from core.notifications import Cause
 from core.ties import RETWEETED, BitChange
 from core.tweets import Receipt, Tweet
-from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.database import BATCH_SECONDS, WRITE_SECONDS, Database, Query, Transaction
 from graph.deletions import record_deletions
 from graph.locks import lock
 from graph.media import attach_to_tweet
@@ -27,16 +28,28 @@ CREATE_TWEET = """
     CALL (row, t) { UNWIND row.mentioned AS id MATCH (u:User {id: id}) CREATE (t)-[:MENTIONS]->(u) }
 """
 
-POST = Query(
-    "tweets.post",
-    f"""
-    WITH $row AS row
+_POST = f"""
     MATCH (author:User {{id: row.properties.author_id}}) WHERE author.status IS NULL
     {CREATE_TWEET}
     FOREACH (receipt IN $receipts | CREATE (r:Receipt) SET r = receipt)
     {ADD_EVENTS}
     RETURN t.id
+"""
+
+POST = Query("tweets.post", f"WITH $row AS row {_POST}")
+
+# One round trip in place of three. It does nothing the second time, and constraints catch two that run at once. Since
+# it commits without asking, it must start soon after its id was taken if it is to end within the commit window.
+_START_WITHIN = 2 * SECOND
+_POST_AT_ONCE = Query(
+    "tweets.post_at_once",
+    f"""
+    WITH $row AS row WHERE timestamp() < $deadline
+      AND NOT EXISTS {{ (:Tweet {{id: row.properties.id}}) }}
+      AND NOT EXISTS {{ UNWIND $receipts AS receipt MATCH (:Receipt {{key: receipt.key}}) }}
+    {_POST}
     """,
+    WRITE_SECONDS,
 )
 
 _LINK = {
@@ -86,10 +99,11 @@ class Tweets:
         self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None
     ) -> tuple[Tweet, Changed]:
         """Store `draft` under a new id, or give the tweet that `receipt` has already made."""
+        if not (media_ids or draft.links) and (posted := self._post_at_once(draft, receipt)):
+            return posted, Changed()
 
         def work(tx: Transaction) -> tuple[Tweet, Changed]:
-            if receipt or media_ids or draft.links:
-                lock(tx, users=[draft.author_id], tweets=draft.links.values())
+            lock(tx, users=[draft.author_id], tweets=draft.links.values())
             if receipt and (earlier := _earlier_tweet(tx, draft.author_id, receipt)):
                 return earlier, Changed()
             tweet = replace(draft, id=tx.new_id())
@@ -133,12 +147,26 @@ class Tweets:
     def prune_receipts(self, before: int, limit: int) -> int:
         return int(self._db.write(lambda tx: tx.run(_PRUNE_RECEIPTS, before=before, limit=limit), BATCH_SECONDS)[0][0])
 
+    def _post_at_once(self, draft: Tweet, receipt: Receipt | None) -> Tweet | None:
+        tweet = replace(draft, id=self._db.ids.take())
+        if self._db.run(_POST_AT_ONCE, deadline=system_clock() + _START_WITHIN, **_parameters(tweet, receipt)):
+            return tweet
+        # The statement may have been sent twice, over a connection that broke after the commit.
+        stored = self.by_id([tweet.id]).get(tweet.id)
+        return stored if stored and (stored.author_id, stored.text) == (tweet.author_id, tweet.text) else None
+
+
+def _parameters(tweet: Tweet, receipt: Receipt | None) -> dict[str, object]:
+    return {
+        "row": from_tweet(tweet),
+        "receipts": [_receipt_row(tweet, receipt)] if receipt else [],
+        "events": event_rows(tweet.id, Posted(tweet.id, tweet.author_id)),
+    }
+
 
 def _create(tx: Transaction, tweet: Tweet, receipt: Receipt | None) -> tuple[Tweet, ...]:
     """The tweets that it links to must be locked. Gives those whose counters moved."""
-    receipts = [_receipt_row(tweet, receipt)] if receipt else []
-    events = event_rows(tweet.id, Posted(tweet.id, tweet.author_id))
-    if not tx.run(POST, row=from_tweet(tweet), receipts=receipts, events=events):
+    if not tx.run(POST, **_parameters(tweet, receipt)):
         raise no_such_user()
     for field, other in tweet.links.items():
         if not tx.run(_LINK[field], id=tweet.id, other=other):

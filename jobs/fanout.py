@@ -42,11 +42,11 @@ class FanOut:
             elif audience.merged != "merged":
                 self._merge_from_now_on(audience)
         for chunk in self._graph.audiences.followers(pushed):
-            deliveries: dict[int, bytes] = defaultdict(bytes)
+            deliveries: dict[int, bytes] = {}
             for author_id, followers in chunk:
-                for follower in followers:
-                    deliveries[follower] += packed[author_id]
-            self._cache.send(self._cache.homes.push(deliveries, policy))
+                theirs = dict.fromkeys(followers, packed[author_id])
+                deliveries |= theirs | {id_: deliveries[id_] + theirs[id_] for id_ in theirs.keys() & deliveries.keys()}
+            self._cache.stream(self._cache.homes.push(deliveries, policy))
         # Last, so that a stream which opens too late to hear this finds the tweets in its list.
         self._cache.channel.publish(News(tweets=tuple(entries)))
 

@@ -11,7 +11,7 @@ from app.feed.views import TweetView
 from app.services.directory import Directory
 from app.services.policy import LivePolicy
 from cache.store import Cache
-from core.errors import Invalid, NotFound, not_public
+from core.errors import Forbidden, Invalid, NotFound, not_public
 from core.text import parse_tweet
 from core.tweets import MAX_NAMED, Audience, Receipt, Tweet, mentioned_handles, resolve_entities
 from core.users import Account, UserRef
@@ -43,16 +43,25 @@ class Posting:
         receipt = None
         if idempotency_key:
             receipt = Receipt(idempotency_key, hashlib.sha256(msgspec.json.encode(draft)).hexdigest())
-        # A repeat gets its tweet even if it would be refused now, say because the tweet that it answers is gone.
-        if not (tweet := receipt and self._graph.tweets.posted_with(author.id, receipt)):
-            tweet, change = self._graph.tweets.post(self._compose(author.id, draft), draft.media_ids, receipt)
-            self._cache.after_commit(change)
+        tweet = self._store(author.id, draft, receipt)
         self._cache.after_post(tweet, self._policy.get())
         if tweet.version or tweet.quote_id:
             return self._reader.views.tweet(*self._reader.tweet(author.id, tweet.id))
         facts = Facts(author.id)
         facts.accounts[author.id] = author
         return self._reader.views.tweet(facts, tweet)
+
+    def _store(self, author_id: int, draft: Draft, receipt: Receipt | None) -> Tweet:
+        try:
+            composed = self._compose(author_id, draft)
+        except (Invalid, NotFound, Forbidden):
+            # A repeat gets its tweet even if it would be refused now, say because the tweet that it answers is gone.
+            if earlier := receipt and self._graph.tweets.posted_with(author_id, receipt):
+                return earlier
+            raise
+        tweet, change = self._graph.tweets.post(composed, draft.media_ids, receipt)
+        self._cache.after_commit(change)
+        return tweet
 
     def _compose(self, author_id: int, draft: Draft) -> Tweet:
         parsed = parse_tweet(draft.text, self._policy.get().tweet_length, allow_empty=bool(draft.media_ids))

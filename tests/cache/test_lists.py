@@ -27,7 +27,7 @@ def test_a_list_is_sorted_and_complete_above_its_floor(site, pulled, pushed, cap
     site.flush()
     entries = [(id_, 7) for id_ in sorted(pulled, reverse=True)]
     site.cache.send([homes.fill(1, homes.lease([1])[1], entries[: capacity + 1], [42], policy)])
-    site.cache.send(homes.push({1: pack_entries((id_, 7) for id_ in pushed)}, policy))
+    site.cache.stream(homes.push({1: pack_entries((id_, 7) for id_ in pushed)}, policy))
 
     (part,) = homes.read([1], bounds, limit, 60)
 
