@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -39,6 +40,7 @@ class Instance:
         names = ("home", "host", "port", "stream_port", *_STORES)
         self.environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
         self.wrenfeed = wrenfeed
+        self.token_of = cache(wrenfeed.access.issue_token)
         self.url = settings.local_url
         # The length of a timed run.
         self.seconds = seconds

@@ -41,7 +41,7 @@ def warm_readers(instance: Instance) -> dict[int, str]:
     tokens = {}
     with requests.Session() as session:
         for user_id in imported_users(instance):
-            if _has_full_page(session, instance, token := instance.wrenfeed.access.issue_token(user_id)):
+            if _has_full_page(session, instance, token := instance.token_of(user_id)):
                 tokens[user_id] = token
             if len(tokens) == READERS:
                 break

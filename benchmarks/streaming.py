@@ -15,6 +15,7 @@ from benchmarks.wrk import drive
 
 STREAMS = 5000
 TWEETS = 10
+TEXT = "Hear ye"
 
 
 def run(instance: Instance) -> list[Figure]:
@@ -37,13 +38,11 @@ def run(instance: Instance) -> list[Figure]:
         for number in range(ROUNDS):
             without = await home_rate()
             streams = await _open_all(instance, key, users)
-            listening = [asyncio.create_task(_arrivals(stream)) for stream in streams]
             rounds.append((await home_rate(), without))
-            posted = await asyncio.to_thread(_post, instance, author) if number == 0 else []
+            if number == 0:
+                delays = await _delays(instance, author, streams)
             memory = max(memory, instance.processes["stream"].memory_info().rss)
             await asyncio.gather(*(stream.close() for stream in streams))
-            for arrivals in await asyncio.gather(*listening):
-                delays += [1000 * (arrived - sent) for sent, arrived in zip(posted, arrivals, strict=True)]
             await asyncio.sleep(3)
         beside, without = sorted(rounds, key=lambda rates: rates[0] / rates[1])[ROUNDS // 2]
         return [
@@ -77,14 +76,30 @@ async def _open_all(instance: Instance, key: str, users: list[int]) -> list[Clie
     return await asyncio.gather(*map(open_one, users))
 
 
-async def _arrivals(stream: ClientConnection) -> list[float]:
-    return [time.perf_counter() async for frame in stream if "Hear ye" in str(frame)]
+class _Stopwatch(asyncio.Protocol):
+    """Stands in for a stream's client, since thousands of real ones would take the cores from the gateway."""
+
+    def __init__(self) -> None:
+        self.arrivals: list[float] = []
+
+    def data_received(self, data: bytes) -> None:
+        self.arrivals += data.count(TEXT.encode()) * [time.perf_counter()]
+
+
+async def _delays(instance: Instance, author: int, streams: list[ClientConnection]) -> list[float]:
+    watches = {stream: _Stopwatch() for stream in streams}
+    for stream, watch in watches.items():
+        stream.transport.set_protocol(watch)
+    posted = await asyncio.to_thread(_post, instance, author)
+    for stream in streams:
+        stream.transport.set_protocol(stream)
+    return [1000 * (end - at) for watch in watches.values() for at, end in zip(posted, watch.arrivals, strict=True)]
 
 
 def _post(instance: Instance, author: int) -> list[float]:
     headers, times = {"Authorization": f"Bearer {instance.wrenfeed.access.issue_token(author)}"}, []
     for _ in range(TWEETS):
         times.append(time.perf_counter())
-        requests.post(f"{instance.url}/v1/tweets", json={"text": "Hear ye"}, headers=headers, timeout=30)
+        requests.post(f"{instance.url}/v1/tweets", json={"text": TEXT}, headers=headers, timeout=30)
         time.sleep(2)
     return times

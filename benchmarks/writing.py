@@ -29,7 +29,7 @@ CONSUMERS = Posted(0, 0).consumers()
 
 
 def post_requests(instance: Instance, authors: list[int]) -> list[bytes]:
-    return [request("/v1/tweets", instance.wrenfeed.access.issue_token(id_), {"text": TEXT}) for id_ in authors]
+    return [request("/v1/tweets", instance.token_of(id_), {"text": TEXT}) for id_ in authors]
 
 
 def posting(instance: Instance) -> list[Figure]:

@@ -11,7 +11,7 @@ import msgspec
 
 from core.events import Event, ParkedEvent
 from core.paging import Bounds
-from graph.database import Database, Query, Transaction
+from graph.database import WRITE_SECONDS, Database, Query, Transaction
 
 E = TypeVar("E", bound=Event)
 
@@ -19,13 +19,6 @@ _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 
 ADD_EVENTS = "FOREACH (event IN $events | CREATE (e:Event) SET e = event)"
 _ADD = Query("outbox.add", ADD_EVENTS)
-
-_LOCK_DUE = Query(
-    "outbox.lock_due",
-    """
-    UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e._lock = true REMOVE e._lock
-    """,
-)
 
 _DUE = Query(
     "outbox.due",
@@ -37,14 +30,18 @@ _DUE = Query(
     """,
 )
 
+# Two workers may have found the same events due, so each looks again once it has the lock.
 _LEASE = Query(
     "outbox.lease",
     """
     UNWIND $ids AS id
-    MATCH (e:Event {consumer: $consumer, id: id}) WHERE e.due <= $now
+    MATCH (e:Event {consumer: $consumer, id: id})
+    SET e._lock = true REMOVE e._lock
+    WITH e WHERE e.due <= $now
     SET e.due = $until
     RETURN collect([e.id, e.payload, e.attempts])
     """,
+    WRITE_SECONDS,
 )
 
 _FINISH = Query("outbox.finish", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) DELETE e")
@@ -148,12 +145,7 @@ class Outbox:
         ids = self._db.run(_DUE, consumer=consumer, now=now, limit=limit)[0][0]
         if not ids:
             return []
-
-        def work(tx: Transaction) -> list[Leased]:
-            tx.run(_LOCK_DUE, consumer=consumer, ids=ids)
-            return [Leased(*row) for row in tx.run(_LEASE, consumer=consumer, ids=ids, now=now, until=until)[0][0]]
-
-        return self._db.write(work)
+        return [Leased(*row) for row in self._db.run(_LEASE, consumer=consumer, ids=ids, now=now, until=until)[0][0]]
 
     def finish(self, consumer: str, ids: list[int]) -> None:
         if ids:

@@ -14,7 +14,7 @@ from core.clock import SECOND
 from core.errors import SetupError, Unavailable
 from jobs.batch import BatchRunner
 from jobs.consumer import OutboxRunner
-from jobs.courier import Courier
+from jobs.courier import BATCH, Courier
 
 log = logging.getLogger(__name__)
 
@@ -33,9 +33,10 @@ class Worker:
         self._chores = chores
 
     def run(self, stop: threading.Event) -> None:
-        def consume(step: Callable[[], int]) -> None:
+        def consume(step: Callable[[], int], batch: int) -> None:
             try:
-                while step() and not stop.is_set():
+                # After a batch that was not full it waits its turn. A steady trickle would else be taken event by event.
+                while step() >= batch and not stop.is_set():
                     pass
             except Unavailable:
                 # Each try leases a batch and gives it back, which is work for Neo4j.
@@ -46,8 +47,8 @@ class Worker:
 
         tasks = list(self._chores)
         for name, consumer in self.outbox.consumers.items():
-            tasks.append((partial(consume, partial(self.outbox.step, name)), consumer.every))
-        tasks += [(partial(consume, courier.step), SECOND // 2) for courier in self.couriers]
+            tasks.append((partial(consume, partial(self.outbox.step, name), consumer.batch), consumer.every))
+        tasks += [(partial(consume, courier.step, BATCH), SECOND // 2) for courier in self.couriers]
         tasks += [(partial(self.batch.run_if_due, name), 5 * SECOND) for name in self.batch.jobs]
 
         scheduler = BackgroundScheduler(

@@ -1,6 +1,7 @@
 """The long-running processes, and migrations."""
 
 import asyncio
+import gc
 import resource
 import signal
 import threading
@@ -52,6 +53,8 @@ def stream() -> None:
     # Each stream is an open file, and the usual soft limit is 1,024 of them.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    # A full collection visits every stream and stalls them all. What one delivery makes must not live to cause one.
+    gc.set_threshold(5000)
     with connected() as wrenfeed:
         gateway = Gateway(wrenfeed)
         wrenfeed.reporter.start("stream", lambda: gateway.open_streams)

@@ -10,6 +10,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TypeVar
 
 from app.stream.frames import Addressed, Frames
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 MAX_STREAMS_PER_USER = 20
 RECONNECT_SECONDS = 0.25
+# The first of a large audience get their frames while those of the rest are made.
+READERS_AT_ONCE = 250
 
 
 class Relay:
@@ -94,7 +97,9 @@ class Relay:
 
         frames, cursor = self._frames, self.horizon
         if entries := self._by_reader((entry[1], entry) for news in batch for entry in news.tweets):
-            self._deliver(entries, frames.tweets(entries, cursor))
+            readers = iter(entries.items())
+            while some := dict(islice(readers, READERS_AT_ONCE)):
+                self._deliver(some, frames.tweets(some, cursor))
         if husks := self._by_reader((husk.author_id, husk) for news in batch for husk in news.deleted):
             self._deliver(husks, frames.deletes(husks, cursor))
         if ours := [one for news in batch for one in news.notifications if one.recipient_id in self._by_user]:
