@@ -35,7 +35,7 @@ class Worker:
     def run(self, stop: threading.Event) -> None:
         def consume(step: Callable[[], int], batch: int) -> None:
             try:
-                # After a batch that was not full it waits its turn. A steady trickle would else be taken event by event.
+                # After a batch that was not full it waits, or a steady trickle would be taken event by event.
                 while step() >= batch and not stop.is_set():
                     pass
             except Unavailable:
