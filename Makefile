@@ -6,7 +6,8 @@ BIN := .venv/bin
 run: .venv/runtime ## Start Wrenfeed with a demo community
 	$(BIN)/wrenfeed up --demo
 
-test: lint .venv/tools ## Run the linters, then the tests on real servers
+test: .venv/dev ## Run the linters, then the tests on real servers
+	$(MAKE) --no-print-directory -j2 lint .venv/tools
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/dev
@@ -31,12 +32,12 @@ lock: ## Pin the dependencies of setup.cfg again; needs uv
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wrenfeed needs Python 3.11 or later: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing Python packages into .venv"
-	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-compile -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps -e .
 	@touch $@
 
 .venv/dev: requirements-dev.txt .venv/runtime
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(BIN)/pip install --quiet --no-compile -r requirements-dev.txt
 	@touch $@
 
 .venv/tools: tests/support/install-tools.sh .venv/dev

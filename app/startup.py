@@ -1,5 +1,6 @@
 """What comes before a command's own work."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,16 +12,27 @@ from core.errors import Conflict, Unavailable
 from core.settings import Settings, load_settings
 from migrations.runner import migrate
 
+# For the processes that run for long: they may start beside Neo4j, or while it is overloaded.
+PATIENCE_SECONDS = 60
+
 
 def current_settings() -> Settings:
     return with_local_addresses(load_settings())
 
 
 @contextmanager
-def connected() -> Iterator[Wrenfeed]:
-    """The services, on a store that has this release's schema."""
+def connected(patience: float = 0) -> Iterator[Wrenfeed]:
+    """The services, on a store that has this release's schema. It waits `patience` seconds for Neo4j."""
+    deadline = time.monotonic() + patience
     with Wrenfeed(current_settings()) as wrenfeed:
-        migrate(wrenfeed.graph)
+        while True:
+            try:
+                migrate(wrenfeed.graph)
+                break
+            except Unavailable:
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(0.25)
         yield wrenfeed
 
 

@@ -31,15 +31,19 @@ def _own_settings_only():
 
 def pytest_addoption(parser):
     parser.addoption("--distributed", action="store_true", help="Run every test on the cluster, and with TLS.")
+    parser.addoption("--thorough", action="store_true", help="Add the slowest tests, and try more random cases.")
 
 
 def pytest_generate_tests(metafunc):
     if "topology" in metafunc.fixturenames and metafunc.definition.get_closest_marker("distributed"):
-        metafunc.parametrize("topology", ["single", "distributed"])
+        metafunc.parametrize("topology", ["single", pytest.param("distributed", marks=pytest.mark.thorough)])
 
 
-def pytest_collection_modifyitems(items):
-    """Those that kill the servers come last, since a new server is slow at first."""
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+    # Those that kill the servers come last, since a new server is slow at first.
     items.sort(key=lambda item: item.path.parent.name == "system")
 
 

@@ -202,7 +202,7 @@ def play(site, seed):
     assert len(run.model.living()) > 10
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.thorough)])
 def test_the_product_agrees_with_the_model(site, seed):
     play(site, seed)
 

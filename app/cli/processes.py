@@ -13,7 +13,7 @@ from app.api.server import run_server
 from app.background import build_worker
 from app.heavy import run_apart
 from app.local.ports import require_free
-from app.startup import connected, current_settings
+from app.startup import PATIENCE_SECONDS, connected, current_settings
 from app.stream.gateway import Gateway
 from app.wiring import Wrenfeed
 from core.logs import configure_logging
@@ -27,8 +27,8 @@ def serve() -> None:
     configure_logging(settings.log_level)
     # The server shares its port among its workers, and would silently share it with another instance too.
     require_free(settings.host, settings.port)
-    with Wrenfeed(settings) as wrenfeed:
-        runner.migrate(wrenfeed.graph)
+    with connected(PATIENCE_SECONDS):
+        pass  # Each of the server's processes makes connections of its own.
     run_server(settings)
 
 
@@ -36,7 +36,7 @@ def serve() -> None:
 def worker() -> None:
     """Deliver tweets and run the batch jobs. Several workers share the work."""
     configure_logging(current_settings().log_level)
-    with connected() as wrenfeed:
+    with connected(PATIENCE_SECONDS) as wrenfeed:
         stop = _stop_on_signals()
         wrenfeed.reporter.start("worker")
         tasks = build_worker(wrenfeed)
@@ -55,7 +55,7 @@ def stream() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     # A full collection visits every stream and stalls them all. What one delivery makes must not live to cause one.
     gc.set_threshold(5000)
-    with connected() as wrenfeed:
+    with connected(PATIENCE_SECONDS) as wrenfeed:
         gateway = Gateway(wrenfeed)
         wrenfeed.reporter.start("stream", lambda: gateway.open_streams)
         asyncio.run(gateway.run(_stop_on_signals()))

@@ -39,6 +39,7 @@ def reason(action, *arguments):
     return refused.value.reason
 
 
+@pytest.mark.thorough
 def test_every_fact_and_file_comes_back_even_from_an_instance_that_was_killed(instance, tmp_path):
     old, new, folder = instance("old"), instance("new"), tmp_path / 'back "up" é'
     with started(old) as site:

@@ -18,9 +18,11 @@ from core.settings import Settings
 from tests.support.certificates import write_certificates
 
 # A short life is over before Java's optimizing compiler has paid for itself.
-QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
+QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"}
 
-_NEO4J_TLS = """\
+# Each test empties the graph, which would otherwise make Neo4j plan every query again.
+_NEO4J_EXTRA = """\
+dbms.cypher.min_replan_interval=1h
 server.bolt.tls_level=OPTIONAL
 dbms.ssl.policy.bolt.enabled=true
 dbms.ssl.policy.bolt.base_directory={}
@@ -63,7 +65,7 @@ def outage(settings, server, how):
 def _hold(settings):
     ENVIRONMENT.update(QUICK_JAVA)
     settings.home.mkdir(mode=0o711, parents=True, exist_ok=True)
-    (settings.home / "neo4j-extra.conf").write_text(_NEO4J_TLS.format(write_certificates(settings.home / "tls")))
+    (settings.home / "neo4j-extra.conf").write_text(_NEO4J_EXTRA.format(write_certificates(settings.home / "tls")))
     with stopping_on_signals(), LocalStores(settings) as stores:
         print(f"export WRENFEED_TEST_HOME={settings.home}", flush=True)
         Supervisor(stores.servers.values()).run()

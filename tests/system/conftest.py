@@ -54,10 +54,10 @@ class Deployment:
 
     def recover(self):
         """Waits until every process has found every store again."""
+        self.start(*self.processes)
         servers = [f"http://127.0.0.1:{self.ports[name]}/readyz" for name in ("serve1", "serve2")]
         eventually(lambda: all(requests.get(url, timeout=30).json()["status"] == "ok" for url in servers), 180)
         eventually(lambda: all(self.site.wrenfeed.operations.stores_up().values()))
-        self.start(*self.processes)
 
     def settle(self):
         eventually(lambda: self.site.count("(:Event)") == 0)

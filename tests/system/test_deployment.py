@@ -61,6 +61,8 @@ def test_neither_a_rolling_restart_nor_kill_9_drops_a_request(deployment, crowd)
         assert deployment.processes[name].exit_code == 0
         crowd.goes_on()
         deployment.start(name)
+        # Or a request that this one had refused could meet the next outage at the other.
+        crowd.goes_on()
     for name in ("serve1", "worker2", "stream1"):
         deployment.processes[name].kill()
     crowd.goes_on()

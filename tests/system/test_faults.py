@@ -10,7 +10,8 @@ from tests.support.gateway import Listener
 from tests.support.servers import outage
 from tests.support.waiting import eventually
 
-either_way = pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
+FROZEN = pytest.param(signal.SIGSTOP, id="frozen")
+either_way = pytest.mark.parametrize("how", [FROZEN, pytest.param(signal.SIGKILL, id="killed")])
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_a_frozen_worker_is_taken_over_from(deployment, pair, crowd):
         os.killpg(frozen, signal.SIGCONT)
 
 
-@either_way
+@pytest.mark.parametrize("how", [FROZEN, pytest.param(signal.SIGKILL, id="killed", marks=pytest.mark.thorough)])
 def test_without_the_search_server_all_but_search_works(deployment, pair, crowd, how):
     reader, author = pair
     search = f"/v1/search/tweets?q=from:{author.username}"
@@ -90,11 +91,17 @@ def test_without_the_search_server_all_but_search_works(deployment, pair, crowd,
 @either_way
 def test_without_neo4j_cached_timelines_are_served_and_the_rest_is_refused(deployment, pair, crowd, how):
     (reader, author), newcomer = pair, Person(deployment.site, deployment.url)
+    # One that starts meanwhile waits.
+    late = deployment.processes["stream2"]
     with outage(deployment.site.settings, "neo4j", how):
         for _ in ("one API server", "the other"):
             assert refusal(author.call("POST", "/v1/tweets", {"text": "refused"})) == "graph_unavailable"
             assert refusal(newcomer.call("GET", HOME)) == "graph_unavailable"
             assert home(reader) == ["first"]
+        late.kill()
+        late.start()
+        eventually(lambda: "store is down" in late.log.quote())
+        assert not late.wait(1)
 
     deployment.recover()
     assert home(author) == ["first"]

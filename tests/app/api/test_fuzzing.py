@@ -19,14 +19,14 @@ CHECKS = [
     response_headers_conformance,
     response_schema_conformance,
 ]
-EXAMPLES = 20
 
 # These end the caller's access, or hide what the other operations need, so they come last.
 FINAL = ["DELETE /v1/tweets/{id}", "DELETE /v1/admin/tweets/{id}", "DELETE /v1/tokens/current", "DELETE /v1/me"]
 
 
 @pytest.mark.parametrize("mode", GenerationMode, ids=lambda mode: mode.value)
-def test_no_request_gives_a_500_or_an_answer_that_departs_from_the_document(site, bob, mode):
+def test_no_request_gives_a_500_or_an_answer_that_departs_from_the_document(site, bob, mode, pytestconfig):
+    examples = 20 if pytestconfig.getoption("thorough") else 6
     admin = site.user("ann", "admin")
     admin.follow(bob)
     known = {"id": bob.tweet("A wren! @ann #birding https://example.com/wren"), "user": "@bob", "tag": "birding"}
@@ -40,7 +40,7 @@ def test_no_request_gives_a_500_or_an_answer_that_departs_from_the_document(site
     def fuzz(operation):
         @hypothesis.seed(1)
         @hypothesis.settings(
-            max_examples=EXAMPLES, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+            max_examples=examples, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
         )
         @hypothesis.given(operation.as_strategy(generation_mode=mode), hypothesis.strategies.booleans())
         def send(case, at_random):

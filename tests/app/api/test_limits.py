@@ -85,13 +85,13 @@ def test_counting_adds_no_round_trip_to_a_warm_home_read(site, ann, monkeypatch)
     site.configure(reads_per_minute=3)
     ann.tweet("hello")
     ann.home()
-    trips, send = [], site.cache.valkey._send
-    monkeypatch.setattr(site.cache.valkey, "_send", lambda calls: trips.append(calls) or send(calls))
+    trips, send = [], site.cache.valkey.many
+    monkeypatch.setattr(site.cache.valkey, "many", lambda calls: trips.append(calls) or send(calls))
 
     with site.queries() as queries:
         assert ann.home() == ann.home() == ["hello"]
 
-    assert (len(trips), queries) == (2 * 2, [])
+    assert (sum(map(bool, trips)), queries) == (2 * 2, [])
     ann.get("/v1/timelines/home", expect=429)
 
 

@@ -4,19 +4,30 @@ import os
 import signal
 
 import psutil
+import pytest
 import requests
 
 from app.local.ports import free_ports
 from core.settings import Settings
+from tests.support.servers import QUICK_JAVA
 from tests.support.waiting import eventually
 
+QUICK_WRENFEED = f"""
+from app.cli.main import main
+from app.local.server import ENVIRONMENT
 
+ENVIRONMENT.update({QUICK_JAVA})
+main()
+"""
+
+
+@pytest.mark.thorough
 def test_up_survives_a_crash_and_kill_9_and_ctrl_c_leaves_nothing(tmp_path, launch, read_until, alive):
     home, port = tmp_path / "home", next(free_ports(reserved=0))
     settings = {"home": home, "programs": Settings().programs, "port": port, "api_workers": 1}
 
     def up():
-        return launch("-m", "app", "up", **settings)
+        return launch("-c", QUICK_WRENFEED, "up", **settings)
 
     def is_ready():
         try:

@@ -195,10 +195,10 @@ def test_streams_are_limited_per_user_and_per_gateway(site, live, ann, bob, monk
     assert refusal(bob.post("/v1/stream/tickets")["url"]) == 503
 
 
-def test_a_break_in_the_channel_ends_all_streams_so_that_they_catch_up(site, live, ann, bob):
+def test_a_break_in_the_channel_ends_all_streams_so_that_they_catch_up(site, live, ann, bob, topology):
     ann.follow(bob)
     listener = live.open(ann)
-    site.valkey.client_kill_filter(_type="pubsub")
+    site.valkey.client_kill_filter(_type="pubsub", **({"target_nodes": "all"} if topology == "distributed" else {}))
     bob.tweet("in the gap")
     site.drain()
 
