@@ -4,6 +4,7 @@ They are started here, unless WRENFEED_TEST_HOME names the folder of a running `
 """
 
 import fcntl
+import gc
 import os
 from pathlib import Path
 
@@ -45,6 +46,8 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]
     # Those that kill the servers come last, since a new server is slow at first.
     items.sort(key=lambda item: item.path.parent.name == "system")
+    # All that has been imported by now would be looked through at each full collection.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -207,6 +207,7 @@ def test_the_product_agrees_with_the_model(site, seed):
     play(site, seed)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("topology", ["distributed"])
 def test_it_does_so_on_a_cluster_too(site):
     play(site, 3)

@@ -28,7 +28,7 @@ _PLACEHOLDER = re.compile(r"<(?:[^>]*:)?(\w+)>")
 class AccessLog:
     def __init__(self, app: WSGIApplication, meter: Meter) -> None:
         self._app = app
-        self._meter = meter
+        self.meter = meter
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         given = environ.get("HTTP_X_REQUEST_ID")
@@ -52,9 +52,9 @@ class AccessLog:
     def _count(self, environ: WSGIEnvironment, status: int, ms: float) -> None:
         rule = environ["werkzeug.request"].url_rule
         route, is_use = _route(environ["REQUEST_METHOD"].upper(), rule.rule) if rule else ("other", False)
-        self._meter.request(route, status, ms)
+        self.meter.request(route, status, ms)
         if is_use and (caller := environ.get(CALLER)) and caller.account:
-            self._meter.visitors.add(caller.account.id)
+            self.meter.visitors.add(caller.account.id)
 
 
 @cache

@@ -10,15 +10,14 @@ from pathlib import Path
 
 from app.local.addresses import with_local_addresses
 from app.local.ports import free_ports
-from app.local.server import ENVIRONMENT
 from app.local.signals import stopping_on_signals
 from app.local.stores import LocalStores
 from app.local.supervisor import Supervisor
 from core.settings import Settings
 from tests.support.certificates import write_certificates
 
-# A short life is over before Java's optimizing compiler has paid for itself.
-QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m"}
+# For a server of a single test, whose life is over before Java's optimizing compiler has paid for itself.
+QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
 
 # Each test empties the graph, which would otherwise make Neo4j plan every query again.
 _NEO4J_EXTRA = """\
@@ -63,7 +62,6 @@ def outage(settings, server, how):
 
 
 def _hold(settings):
-    ENVIRONMENT.update(QUICK_JAVA)
     settings.home.mkdir(mode=0o711, parents=True, exist_ok=True)
     (settings.home / "neo4j-extra.conf").write_text(_NEO4J_EXTRA.format(write_certificates(settings.home / "tls")))
     with stopping_on_signals(), LocalStores(settings) as stores:

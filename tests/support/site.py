@@ -17,6 +17,17 @@ from graph.database import Query
 from migrations.runner import LATEST, migrate
 from tests.support.client import Client
 
+# Building the routes would take longer than most tests do, so an application is handed on when its site closes.
+_spare_apps = {}
+
+
+def _app_for(wrenfeed):
+    if not (spare := _spare_apps.get(wrenfeed.settings.cors_origins)):
+        return create_app(wrenfeed)
+    app = spare.pop()
+    app.extensions["wrenfeed"], app.wsgi_app.meter = wrenfeed, wrenfeed.meter
+    return app
+
 
 class Site:
     def __init__(self, settings, now=None):
@@ -25,13 +36,14 @@ class Site:
         self.wrenfeed = Wrenfeed(settings, clock=lambda: self.now)
         self.graph, self.cache = self.wrenfeed.graph, self.wrenfeed.cache
         self.worker = build_worker(self.wrenfeed)
-        self.app = create_app(self.wrenfeed)
+        self.app = _app_for(self.wrenfeed)
         self.anonymous = Client(self.app)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
+        _spare_apps.setdefault(self.settings.cors_origins, []).append(self.app)
         self.worker.close()
         self.wrenfeed.close()
         if "valkey" in vars(self):

@@ -10,8 +10,10 @@ from tests.support.gateway import Listener
 from tests.support.servers import outage
 from tests.support.waiting import eventually
 
-FROZEN = pytest.param(signal.SIGSTOP, id="frozen")
-either_way = pytest.mark.parametrize("how", [FROZEN, pytest.param(signal.SIGKILL, id="killed")])
+
+def either_way(*marks_of_the_kill):
+    killed = pytest.param(signal.SIGKILL, id="killed", marks=marks_of_the_kill)
+    return pytest.mark.parametrize("how", [pytest.param(signal.SIGSTOP, id="frozen"), killed])
 
 
 @pytest.fixture
@@ -34,7 +36,7 @@ def refusal(response):
     return response.json()["reason"]
 
 
-@either_way
+@either_way()
 def test_without_valkey_all_but_the_stream_works(deployment, pair, crowd, how):
     reader, author = pair
     listener = Listener(reader.call("POST", "/v1/stream/tickets").json()["url"])
@@ -75,7 +77,7 @@ def test_a_frozen_worker_is_taken_over_from(deployment, pair, crowd):
         os.killpg(frozen, signal.SIGCONT)
 
 
-@pytest.mark.parametrize("how", [FROZEN, pytest.param(signal.SIGKILL, id="killed", marks=pytest.mark.thorough)])
+@either_way(pytest.mark.thorough)
 def test_without_the_search_server_all_but_search_works(deployment, pair, crowd, how):
     reader, author = pair
     search = f"/v1/search/tweets?q=from:{author.username}"
@@ -88,7 +90,7 @@ def test_without_the_search_server_all_but_search_works(deployment, pair, crowd,
     eventually(lambda: len(reader.call("GET", search).json().get("items", ())) == 2, 180)
 
 
-@either_way
+@either_way(pytest.mark.thorough)
 def test_without_neo4j_cached_timelines_are_served_and_the_rest_is_refused(deployment, pair, crowd, how):
     (reader, author), newcomer = pair, Person(deployment.site, deployment.url)
     # One that starts meanwhile waits.

@@ -93,6 +93,26 @@ def test_one_idempotency_key_makes_one_tweet(site, ann, bob):
     assert post(expect=409)["reason"] == "tweet_deleted"
 
 
+def test_a_post_whose_statement_is_sent_twice_is_stored_once(site, ann, monkeypatch):
+    run = site.graph.db.run
+    monkeypatch.setattr(site.graph.db, "run", lambda *query, **given: [run(*query, **given) for _ in range(2)][1])
+
+    posted = ann.tweet("once")
+
+    assert site.cypher("MATCH (t:Tweet) RETURN t.id") == [(int(posted),)]
+    assert ann.profile()["tweets_count"] == 1
+
+
+def test_a_post_that_reaches_neo4j_late_starts_again_with_a_new_id(site, ann, monkeypatch):
+    monkeypatch.setattr("graph.tweets._START_WITHIN", -1)
+
+    with site.queries() as queries:
+        posted = ann.tweet("late")
+
+    assert {"tweets.post_at_once", "tweets.post"} <= set(queries)
+    assert site.cypher("MATCH (t:Tweet) RETURN t.id") == [(int(posted),)]
+
+
 def test_an_idempotency_key_is_kept_for_a_day(site, ann):
     def post():
         site.run_job("prune")
