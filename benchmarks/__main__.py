@@ -61,6 +61,8 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
         raise click.ClickException("The benchmarks need wrk on the PATH: apt-get install wrk, or brew install wrk.")
     figures: list[Figure] = []
     with stopping_on_signals(), ExitStack() as stack:
+        # A part that fails, or Ctrl-C, does not cost the figures before it.
+        stack.callback(print_table, ("Work", "Measured", "Beside", "Ratio"), figures)
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="wrenfeed-bench-")))
         scratch.chmod(0o711)
         home = home or scratch / "home"
@@ -76,7 +78,6 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
         for name, part in PARTS.items():
             if not only or name in only:
                 figures += part(instance)
-    print_table(("Work", "Measured", "Beside", "Ratio"), figures)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,6 @@ class Seaweed(Server):
             "dir": ".",
             "master.telemetry": "false",
             "master.peers": "none",
-            "master.electionTimeout": "1s",
             "master.volumeSizeLimitMB": 64,
             "volume.max": 32,
             "volume.minFreeSpace": "200MiB",
