@@ -11,6 +11,7 @@ import click
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
 from benchmarks import (
+    costing,
     delivering,
     failing,
     growing,
@@ -44,6 +45,7 @@ PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
     "suggestions": suggesting.run,
     "tenth": growing.run,
     "posting": writing.posting,
+    "costs": costing.run,
     "trends": trending.run,
     "fan-out": delivering.run,
     "purge": leaving.purge,

@@ -57,6 +57,11 @@ class Instance:
         with self.processes.pop(name) as process:
             process.terminate()
 
+    def pid_of(self, name: str) -> int:
+        pid = (self.processes.get(name) or self._stores.servers[name]).pid
+        assert pid is not None
+        return pid
+
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + 60
         while not (answers_http(f"{self.url}/readyz") and all(self.wrenfeed.operations.stores_up().values())):
@@ -93,8 +98,7 @@ class Instance:
 
     @contextmanager
     def frozen(self, store: str) -> Iterator[None]:
-        pid = self._stores.servers[store].pid
-        assert pid is not None
+        pid = self.pid_of(store)
         os.killpg(pid, signal.SIGSTOP)
         try:
             yield
