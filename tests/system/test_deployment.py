@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import pytest
 import requests
 
 from tests.support.crowd import Person
@@ -55,6 +56,7 @@ def test_media_goes_up_and_comes_down_through_the_proxy(deployment):
         assert (part.status_code, part.content) == (206, b"PNG")
 
 
+@pytest.mark.thorough
 def test_neither_a_rolling_restart_nor_kill_9_drops_a_request(deployment, crowd):
     for name in ("serve1", "serve2"):
         deployment.processes[name].stop()

@@ -24,7 +24,11 @@ CHECKS = [
 FINAL = ["DELETE /v1/tweets/{id}", "DELETE /v1/admin/tweets/{id}", "DELETE /v1/tokens/current", "DELETE /v1/me"]
 
 
-@pytest.mark.parametrize("mode", GenerationMode, ids=lambda mode: mode.value)
+@pytest.mark.parametrize(
+    "mode",
+    [GenerationMode.POSITIVE, pytest.param(GenerationMode.NEGATIVE, marks=pytest.mark.thorough)],
+    ids=lambda mode: mode.value,
+)
 def test_no_request_gives_a_500_or_an_answer_that_departs_from_the_document(site, bob, mode, pytestconfig):
     examples = 20 if pytestconfig.getoption("thorough") else 6
     admin = site.user("ann", "admin")

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from app.demo.fill import fill_demo
 
 
@@ -8,6 +10,7 @@ def fill(site):
     return [site.client(token) for token in re.findall(r"wf_[\w-]+", fill_demo(site.wrenfeed))]
 
 
+@pytest.mark.thorough
 def test_the_demo_shows_every_feature_and_fills_only_once(site):
     admin, host = fill(site)
     first, size = host.get("/v1/timelines/home")["items"], [site.count("(:Tweet)"), site.count("(:User)")]
