@@ -1,6 +1,6 @@
 """Everything that is cached, on one connection pool."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -19,7 +19,6 @@ from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
 from core.live import News
-from core.paging import Entry
 from core.policy import Policy, StoredPolicy
 from core.tweets import HOT, Tweet
 from core.users import Account, ServerKey
@@ -104,11 +103,8 @@ class Cache:
     def after_post(self, tweet: Tweet, policy: Policy) -> None:
         """Authors see their own tweets at once. If Valkey misses this, fan-out does it again."""
         with suppress(CacheUnavailable):
-            self.push_own([(tweet.id, tweet.author_id)], policy)
+            self.push_own({tweet.author_id: pack_entries([(tweet.id, tweet.author_id)])}, policy)
 
-    def push_own(self, entries: Sequence[Entry], policy: Policy) -> None:
-        """Put tweets in their authors' own two lists."""
-        deliveries: dict[int, bytes] = {}
-        for entry in entries:
-            deliveries[entry[1]] = deliveries.get(entry[1], b"") + pack_entries([entry])
+    def push_own(self, deliveries: Mapping[int, bytes], policy: Policy) -> None:
+        """Put each author's packed entries in their own two lists."""
         self.send([*self.authors.push(deliveries, policy), *self.homes.push(deliveries, policy)])

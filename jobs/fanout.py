@@ -33,7 +33,7 @@ class FanOut:
             packed[entry[1]] += pack_entries([entry])
 
         self._warm([tweet_id for tweet_id, _ in entries], list(packed))
-        self._cache.push_own(entries, policy)
+        self._cache.push_own(packed, policy)
 
         pushed = []
         for audience in self._graph.audiences.of(packed):
