@@ -114,7 +114,8 @@ def test_a_wrong_password_for_a_store_is_not_held_against_the_events(site, ann):
     ann.tweet("waits")
     with pytest.raises(SetupError):
         OutboxRunner(site.graph, site.wrenfeed.clock, [Consumer("search", handle, every=1)]).step("search")
-    assert site.cypher("MATCH (e:Event {consumer: 'search'}) RETURN DISTINCT e.attempts, e.due") == [(0, 0)]
+    # One event is for the account, and one for the tweet.
+    assert site.cypher("MATCH (e:Event {consumer: 'search'}) RETURN e.attempts, e.due") == 2 * [(0, 0)]
 
 
 def test_paging_skips_no_parked_copy_of_an_event(site, ann):
