@@ -1,4 +1,4 @@
-"""Posting over HTTP, beside the statement that it sends."""
+"""Posting over HTTP, beside the same write without its guards against repeats and lateness."""
 
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
