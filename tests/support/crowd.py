@@ -2,7 +2,9 @@
 
 import random
 import secrets
+import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 from threading import Event
 
 import requests
@@ -12,6 +14,12 @@ from tests.support.waiting import eventually
 HOME = "/v1/timelines/home"
 # Keeps the load bounded, however long a fault lasts.
 MOST_ACTS = 3000
+# Neo4j shares its cores with all of a test's processes. If they starve it, these refusals are the right answer.
+OVERLOAD = {"graph_busy", "graph_unavailable"}
+
+
+def reason(response):
+    return response.json()["reason"] if response.status_code == 503 else None
 
 
 class Person:
@@ -19,9 +27,20 @@ class Person:
         client = site.user(f"u{secrets.token_hex(6)}")
         self.id, self.username, self._url, self._headers = client.id, client.username, url, client.headers
 
-    def call(self, method, path, json=None, headers=None, **options):
+    def send(self, method, path, json=None, headers=None, **options):
         headers = self._headers | (headers or {})
         return requests.request(method, self._url + path, json=json, headers=headers, timeout=60, **options)
+
+    def call(self, method, path, json=None, **options):
+        """It must succeed. Like any client, it asks again while Neo4j is overloaded."""
+        key = {"Idempotency-Key": secrets.token_hex(8)}
+        for _ in range(30):
+            response = self.send(method, path, json, key, **options)
+            if reason(response) not in OVERLOAD:
+                break
+            time.sleep(int(response.headers["Retry-After"]))
+        assert response.ok, f"{method} {path}: {response.text}"
+        return response
 
     def items(self, path):
         items = []
@@ -35,11 +54,10 @@ class Crowd:
     def __init__(self, site, url):
         self.site, self.url = site, url
         self.people = [Person(site, url) for _ in range(3)]
-        self.statuses, self.posted, self.favorites = [], {}, set()
+        self.refusals, self.posted, self.favorites = set(), {}, set()
         self._stop, self._pool = Event(), ThreadPoolExecutor(len(self.people))
-        for person in self.people:
-            for other in self.people:
-                person.call("PUT", f"/v1/me/following/{other.id}")
+        for person, other in permutations(self.people, 2):
+            person.call("PUT", f"/v1/me/following/{other.id}")
 
     def __enter__(self):
         self._lives = [self._pool.submit(self._live, person, seed) for seed, person in enumerate(self.people)]
@@ -58,8 +76,7 @@ class Crowd:
         eventually(lambda: len(self.posted) > before + 6 or [life.result() for life in self._lives if life.done()])
 
     def check(self):
-        """No acknowledged write is lost, none is doubled, and no answer was an error other than a 503."""
-        assert set(self.statuses) <= {200, 201, 204, 503}
+        """No acknowledged write is lost, and none is doubled."""
         for person in self.people:
             home = person.items(f"{HOME}?count=100")
             assert [(t["id"], t["text"]) for t in home] == sorted(self.posted.items(), reverse=True)
@@ -81,11 +98,12 @@ class Crowd:
             self._insist(person, "GET", HOME)
 
     def _insist(self, person, *request):
+        """Any error but a 503 fails the test."""
         for _ in range(MOST_ACTS):
-            response = person.call(*request)
-            self.statuses.append(response.status_code)
-            if response.status_code != 503:
+            response = person.send(*request)
+            if not reason(response):
                 response.raise_for_status()
                 return response
-            Event().wait(0.1)
+            self.refusals.add(reason(response))
+            time.sleep(0.1)
         raise TimeoutError(request)

@@ -12,7 +12,8 @@ from app.local.home import Home
 from app.local.ports import free_ports
 from app.local.process import Command, Process
 from app.local.server import answers_http
-from core.clock import system_clock
+from core.clock import DAY, system_clock
+from graph.instance import JobRun
 from jobs.verify import Verifier
 from tests.support.crowd import Crowd
 from tests.support.nginx import nginx
@@ -46,6 +47,8 @@ class Deployment:
         shipped = (DEPLOY / "nginx.conf").read_text().replace("/dev/stdout", str(home.logs / "access.log"))
         stack.enter_context(nginx(home, shipped.replace("listen 8080", f"listen 127.0.0.1:{port}")))
         self.start(*self.processes)
+        # Until these have ended, they and Neo4j's planning of their queries take both cores.
+        eventually(lambda: {"prune", "verify", "trends", "rollup"} <= set(site.graph.instance.job_runs()), 180)
 
     def start(self, *names):
         for name in names:
@@ -78,6 +81,9 @@ def deployment(settings, tmp_path_factory):
     with Site(settings) as site, (home := Home(tmp_path_factory.mktemp("deployment"))).claim(), ExitStack() as stack:
         site.empty()
         site.run_job("reindex")
+        # On so small a graph these would run again with every few users.
+        for name in ("suggestions", "communities"):
+            site.graph.instance.record_run(JobRun(name, system_clock() + DAY, 0))
         yield Deployment(site, home, stack)
 
 

@@ -40,10 +40,8 @@ def test_each_batch_job_runs_once(deployment):
         return Counter(json.loads(line)["name"] for line in logs.splitlines() if '"job ended"' in line)
 
     deployment.site.graph.instance.request_job("prune")
-    eventually(
-        lambda: {"trends", "rollup", "prune"} <= set(runs()) and not deployment.site.graph.instance.requested_jobs()
-    )
-    assert (runs()["trends"], runs()["rollup"]) == (1, 1)
+    eventually(lambda: runs()["prune"] > 1 and not deployment.site.graph.instance.requested_jobs())
+    assert (runs()["trends"], runs()["rollup"], runs()["prune"]) == (1, 1, 2)
 
 
 def test_media_goes_up_and_comes_down_through_the_proxy(deployment):
@@ -72,5 +70,5 @@ def test_neither_a_rolling_restart_nor_kill_9_drops_a_request(deployment, crowd)
     listener = Listener(crowd.people[0].call("POST", "/v1/stream/tickets").json()["url"])
     listener.until(lambda frame: frame["kind"] == "tweet")
     listener.socket.close()
-    assert set(crowd.statuses) == {200, 201, 204}
+    assert not crowd.refusals
     deployment.start("serve1", "worker2", "stream1")

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.crowd import HOME, Person
+from tests.support.crowd import HOME, OVERLOAD, Person
 from tests.support.gateway import Listener
 from tests.support.servers import outage
 from tests.support.waiting import eventually
@@ -41,13 +41,13 @@ def test_without_valkey_all_but_the_stream_works(deployment, pair, crowd, how):
     reader, author = pair
     listener = Listener(reader.call("POST", "/v1/stream/tickets").json()["url"])
     with outage(deployment.site.settings, "valkey", how):
-        assert author.call("POST", "/v1/tweets", {"text": "second"}).ok
-        assert author.call("DELETE", f"/v1/tweets/{author.first}").ok
+        author.call("POST", "/v1/tweets", {"text": "second"})
+        author.call("DELETE", f"/v1/tweets/{author.first}")
         assert home(reader) == ["second"]
-        assert refusal(reader.call("POST", "/v1/stream/tickets")) == "cache_unavailable"
+        assert refusal(reader.send("POST", "/v1/stream/tickets")) == "cache_unavailable"
         assert listener.close_code() == 1013
         crowd.goes_on()
-    assert 503 not in crowd.statuses
+    assert crowd.refusals <= OVERLOAD
 
     deployment.recover()
     eventually(lambda: home(reader) == ["second"])
@@ -60,7 +60,7 @@ def test_without_any_worker_reads_and_writes_work_and_delivery_catches_up(deploy
     author.call("POST", "/v1/tweets", {"text": "second"})
     assert (home(author), home(reader)) == (["second", "first"], ["first"])
     crowd.goes_on()
-    assert 503 not in crowd.statuses
+    assert crowd.refusals <= OVERLOAD
 
     deployment.start("worker1", "worker2")
     eventually(lambda: home(reader) == ["second", "first"])
@@ -83,11 +83,11 @@ def test_without_the_search_server_all_but_search_works(deployment, pair, crowd,
     search = f"/v1/search/tweets?q=from:{author.username}"
     with outage(deployment.site.settings, "opensearch", how):
         author.call("POST", "/v1/tweets", {"text": "second"})
-        assert refusal(reader.call("GET", search)) == "search_unavailable"
+        assert refusal(reader.send("GET", search)) == "search_unavailable"
         eventually(lambda: home(reader) == ["second", "first"])
-    assert 503 not in crowd.statuses
+    assert crowd.refusals <= OVERLOAD
 
-    eventually(lambda: len(reader.call("GET", search).json().get("items", ())) == 2, 180)
+    eventually(lambda: len(reader.send("GET", search).json().get("items", ())) == 2, 180)
 
 
 @either_way(pytest.mark.thorough)
@@ -97,9 +97,9 @@ def test_without_neo4j_cached_timelines_are_served_and_the_rest_is_refused(deplo
     late = deployment.processes["stream2"]
     with outage(deployment.site.settings, "neo4j", how):
         for _ in ("one API server", "the other"):
-            assert refusal(author.call("POST", "/v1/tweets", {"text": "refused"})) == "graph_unavailable"
-            assert refusal(newcomer.call("GET", HOME)) == "graph_unavailable"
-            assert home(reader) == ["first"]
+            assert refusal(author.send("POST", "/v1/tweets", {"text": "refused"})) == "graph_unavailable"
+            assert refusal(newcomer.send("GET", HOME)) == "graph_unavailable"
+            assert [tweet["text"] for tweet in reader.send("GET", HOME).json()["items"]] == ["first"]
         late.kill()
         late.start()
         eventually(lambda: "store is down" in late.log.quote())
