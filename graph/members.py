@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from core.ids import first_id_at
 from graph.database import Database, Query
+from graph.records import FOR_EVERYONE
 
 PAGE = 500
 RECENT_TWEETS = 20
@@ -12,21 +13,20 @@ RECENT_FAVORITES = 50
 
 _PAGE = Query(
     "members.page",
-    """
+    f"""
     MATCH (u:User) USING INDEX u:User(id) WHERE u.id > $after
     WITH u ORDER BY u.id LIMIT $limit
-    CALL (u) {
+    CALL (u) {{
       MATCH (t:Tweet) USING INDEX t:Tweet(author_id, id) WHERE t.author_id = u.id AND t.id < $before
       WITH t ORDER BY t.author_id DESC, t.id DESC LIMIT $tweets
       RETURN max(t.id) AS tweeted, collect(coalesce(t.reply_to_user_id, t.retweet_of_user_id)) AS answered,
-             collect(CASE WHEN t.entities IS NOT NULL AND t.audience IS NULL AND t.hidden_from IS NULL THEN t END)
-               AS marked_up
-    }
-    CALL (u) {
+             collect(CASE WHEN t.entities IS NOT NULL AND {FOR_EVERYONE} THEN t END) AS marked_up
+    }}
+    CALL (u) {{
       MATCH ()-[f:FAVORITED]->(t) USING INDEX f:FAVORITED(user_id, id) WHERE f.user_id = u.id AND f.id < $before
       WITH f, t ORDER BY f.user_id DESC, f.id DESC LIMIT $favorites
       RETURN max(f.id) AS favorited, collect(t.author_id) AS liked
-    }
+    }}
     WITH u, coalesce(u.protected, false) AS protected, coalesce(tweeted, 0) AS tweeted,
          coalesce(favorited, 0) AS favorited, answered + liked AS engaged, marked_up
     RETURN max(u.id), collect(CASE WHEN u.status IS NULL THEN [
@@ -36,7 +36,7 @@ _PAGE = Query(
       CASE WHEN tweeted > favorited THEN tweeted ELSE favorited END,
       [(u)-[:REQUESTED|MUTES|BLOCKS|DISMISSED]->(other) | other.id] + [(u)<-[:BLOCKS]-(other) | other.id],
       engaged,
-      COLLECT { UNWIND marked_up AS t MATCH (t)-[tag:TAGGED]->() WHERE NOT protected RETURN [tag.key, t.id] }
+      COLLECT {{ UNWIND marked_up AS t MATCH (t)-[tag:TAGGED]->() WHERE NOT protected RETURN [tag.key, t.id] }}
     ] END)
     """,
 )

@@ -11,6 +11,11 @@ from core.users import Account, Profile
 # Neo4j has no nested values, so these fields of a tweet are stored as JSON.
 _NESTED = ("entities", "media")
 
+_TWEET_DEFAULTS = {field.name: field.default for field in msgspec.structs.fields(Tweet)}
+
+# Cypher: the tweet `t` is meant for everyone. It is public if its author is also in good standing and not protected.
+FOR_EVERYONE = "(t.audience IS NULL AND t.hidden_from IS NULL)"
+
 
 def to_account(properties: dict[str, Any]) -> Account:
     return msgspec.convert(properties, Account)
@@ -29,7 +34,8 @@ def to_tweet(properties: dict[str, Any]) -> Tweet:
 
 def from_tweet(tweet: Tweet) -> dict[str, Any]:
     """A row for `graph.tweets.CREATE_TWEET`. Fields at their default are not stored."""
-    properties = msgspec.to_builtins(tweet)
+    # msgspec tells a default by identity, so it would keep a "public" that came in a request.
+    properties = {name: value for name, value in msgspec.to_builtins(tweet).items() if value != _TWEET_DEFAULTS[name]}
     for name in _NESTED:
         if value := properties.pop(name, None):
             properties[name] = msgspec.json.encode(value).decode()

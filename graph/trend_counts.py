@@ -10,17 +10,18 @@ from core.clock import HOUR
 from core.ids import first_id_at, time_of
 from core.trends.results import HourCounts
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.records import FOR_EVERYONE
 
 PAGE = 5000
 
 # The limit comes before the filter, so that a page costs the same however few of its tweets are public.
 PUBLIC_TWEETS = Query(
     "trend_counts.public_tweets",
-    """
+    f"""
     MATCH (t:Tweet) USING INDEX t:Tweet(id) WHERE t.id >= $first AND t.id < $before
     WITH t ORDER BY t.id DESC LIMIT $limit
-    OPTIONAL MATCH (author:User {id: t.author_id})
-    WITH t, t.text <> '' AND coalesce(t.audience, 'public') = 'public' AND coalesce(t.hidden_from, []) = []
+    OPTIONAL MATCH (author:User {{id: t.author_id}})
+    WITH t, t.text <> '' AND {FOR_EVERYONE}
             AND author IS NOT NULL AND author.status IS NULL AND NOT coalesce(author.protected, false) AS public
     RETURN count(*), min(t.id), collect(CASE WHEN public THEN [t.id, t.author_id, t.text] END)
     """,

@@ -11,6 +11,7 @@ from core.ids import first_id_at, time_of
 from core.popularity import SHARE_WEIGHT
 from core.usage import TOP, GraphShape, Leaders, Usage, day_of
 from graph.database import Database, Query, Transaction
+from graph.records import FOR_EVERYONE
 
 Part = TypeVar("Part", Usage, Leaders, GraphShape)
 
@@ -31,9 +32,9 @@ _COUNT = Query(
     """,
 )
 
-_PUBLIC_TWEETS = """
+_PUBLIC_TWEETS = f"""
       MATCH (t:Tweet) USING INDEX t:Tweet(id) WHERE t.id >= $first AND t.id < $end
-        AND t.audience IS NULL AND t.hidden_from IS NULL AND t.retweet_of_id IS NULL
+        AND {FOR_EVERYONE} AND t.retweet_of_id IS NULL
       WITH t, coalesce(t.favorites_count, 0) + $weight * (coalesce(t.retweets_count, 0) + coalesce(t.replies_count, 0))
         AS engagement
 """

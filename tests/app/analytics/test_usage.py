@@ -103,7 +103,8 @@ def test_an_import_into_the_past_is_counted(site, report, tmp_path):
 
 def test_analysts_see_no_tweet_that_is_not_public_now(site, report, ann, bob, cat):
     dan = site.user("dan")
-    tweets = [ann.tweet("public"), ann.tweet("deleted"), bob.tweet("protected"), cat.tweet("suspended")]
+    tweets = [ann.tweet("public", audience="public"), ann.tweet("deleted")]
+    tweets += [bob.tweet("protected"), cat.tweet("suspended")]
     tweets += [ann.tweet("followers", audience="followers"), ann.tweet("hidden", hidden_from=["@bob"])]
     dan.follow(ann)
     for tweet in tweets:

@@ -90,7 +90,7 @@ def test_a_hashtag_is_evidence_only_while_its_tweet_is_public(site, ann, bob, ca
     bob.tweet("#owls", audience="followers")
     cat.tweet("#owls", hidden_from=["@dan"])
     tweet = dan.tweet("#owls")
-    eve.tweet("#owls")
+    eve.tweet("#owls", audience="public", hidden_from=[])
     site.run_job("suggestions")
     assert {name for name, kind in kinds(ann).items() if kind == "hashtag"} == {"dan", "eve"}
 
