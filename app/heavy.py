@@ -12,18 +12,19 @@ from app.wiring import Wrenfeed
 from core.logs import configure_logging
 
 
-def run_apart(stop: threading.Event, name: str, at: int) -> str:
+def run_apart(stop: threading.Event, name: str, at: int, lease_lost: threading.Event) -> str:
     """The worker keeps the job's lease, and records how it went."""
     command = [sys.executable, "-P", "-m", "app.heavy", name, str(at)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
         while child.poll() is None:
-            if stop.wait(0.2):
+            if stop.wait(0.2) or lease_lost.is_set():
                 child.terminate()
                 child.wait()
         assert child.stdout is not None
         said = child.stdout.read().strip()
     if child.returncode:
-        raise ChildProcessError(said or f"its process ended with the status {child.returncode}")
+        cause = "another process took the job over" if lease_lost.is_set() else said
+        raise ChildProcessError(cause or f"its process ended with the status {child.returncode}")
     return said
 
 

@@ -1,7 +1,8 @@
 """The lists that the suggestions job stores, and the accounts that users have dismissed.
 
 A run writes one `Advice` node per user, apart from the `User`, so that it locks no one. Readers see only the run that
-the instance points to, and the pointer moves once a run is whole.
+the instance points to, and the pointer moves once a run is whole. Runs are numbered, and only the last to begin may
+move it: one that stalled past its lease has lost its nodes to the next one's sweep.
 """
 
 from collections.abc import Collection, Sequence
@@ -9,11 +10,20 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
-from core.errors import Invalid, no_such_user
+from core.errors import Conflict, Invalid, no_such_user
 from core.paging import Bounds
 from core.suggestions import MAX_DISMISSED, Advice, Topic
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
+
+_BEGIN = Query(
+    "suggestions.begin",
+    """
+    MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock
+    WITH i SET i.advice_begun = coalesce(i.advice_begun, i.advice_run, 0) + 1
+    RETURN i.advice_begun
+    """,
+)
 
 _ADD = Query(
     "suggestions.add",
@@ -24,14 +34,21 @@ _ADD = Query(
 )
 
 _PUBLISH = Query(
-    "suggestions.publish", "MERGE (i:Instance {name: 'wrenfeed'}) SET i.advice_run = $run, i.advice_at = $at"
+    "suggestions.publish",
+    """
+    MATCH (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock
+    WITH i WHERE i.advice_begun = $run
+    SET i.advice_run = $run, i.advice_at = $at
+    RETURN true
+    """,
 )
 
+# A run below the last begun can no longer be published, so this never takes what a reader is about to see.
 _SWEEP = Query(
     "suggestions.sweep",
     """
-    MATCH (i:Instance {name: 'wrenfeed'}) WITH coalesce(i.advice_run, 0) AS run
-    MATCH (a:Advice) WHERE a.run <> run
+    MATCH (i:Instance {name: 'wrenfeed'}) WITH i.advice_begun AS begun, coalesce(i.advice_run, 0) AS published
+    MATCH (a:Advice) WHERE a.run < begun AND a.run <> published
     CALL (a) { DELETE a } IN TRANSACTIONS OF 1000 ROWS
     """,
 )
@@ -86,9 +103,10 @@ class Suggestions:
         self._db = db
 
     def begin(self) -> int:
-        """Gives the id of a new run, after clearing away what a crashed one left."""
+        """Gives the number of a new run, after clearing away what a crashed one left."""
+        run: int = self._db.run(_BEGIN)[0][0]
         self._db.run(_SWEEP)
-        return self._db.ids.take()
+        return run
 
     def add(self, run: int, users: Sequence[tuple[int, Advice, Sequence[Topic]]]) -> None:
         encode = msgpack.encode
@@ -96,8 +114,10 @@ class Suggestions:
         self._db.write(lambda tx: tx.run(_ADD, run=run, rows=rows), BATCH_SECONDS)
 
     def publish(self, run: int, at: int) -> None:
-        self._db.run(_PUBLISH, run=run, at=at)
+        published = self._db.run(_PUBLISH, run=run, at=at)
         self._db.run(_SWEEP)
+        if not published:
+            raise Conflict("job_overtaken", "A later run of this job has begun, so this one's lists were dropped.")
 
     def stored(self, ids: Collection[int]) -> dict[int, Stored]:
         rows = self._db.columns(_STORED["lists"], ids=list(ids))

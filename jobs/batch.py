@@ -1,22 +1,26 @@
 """Runs batch jobs, each on one worker at a time, and records how each last went."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from msgspec.structs import asdict
 
 from core.clock import MINUTE, Clock
 from core.errors import Conflict, NotFound
 from graph.instance import JobRun
+from graph.leases import Lease
 from graph.store import Graph
 
 log = logging.getLogger(__name__)
 
 # A job that failed is tried again this soon, if its schedule would take longer.
 RETRY = 5 * MINUTE
+
+# Runs the named job as of a time in another process, and ends that if the event is set.
+RunApart = Callable[[str, int, threading.Event], str]
 
 
 @dataclass(frozen=True)
@@ -36,25 +40,26 @@ class BatchRunner:
         self._graph = graph
         self._clock = clock
         self.jobs = {job.name: job for job in jobs}
+        self._run_apart: RunApart | None = None
 
-    def move_heavy_jobs(self, run_apart: Callable[[str, int], str]) -> None:
-        self.jobs |= {name: replace(job, run=partial(run_apart, name)) for name, job in self.jobs.items() if job.heavy}
+    def move_heavy_jobs(self, run_apart: RunApart) -> None:
+        self._run_apart = run_apart
 
     def run(self, name: str, at: int | None = None) -> JobRun:
         if name not in self.jobs:
             raise NotFound("job_not_found", f"No job is named {name!r}. There are: {', '.join(self.jobs)}.")
-        with self._graph.leases.attempt(f"job:{name}") as held:
-            if not held:
+        with self._graph.leases.attempt(f"job:{name}") as lease:
+            if not lease:
                 raise Conflict("job_running", f"The job {name} is running already. Try again when it has ended.")
-            return self._record(self.jobs[name], self._clock() if at is None else at)
+            return self._record(self.jobs[name], self._clock() if at is None else at, lease)
 
     def run_if_due(self, name: str) -> JobRun | None:
         """The schedule is in the graph, so it holds across workers and restarts."""
         if self._is_due(name):
-            with self._graph.leases.attempt(f"job:{name}") as held:
+            with self._graph.leases.attempt(f"job:{name}") as lease:
                 # Another worker may have run it between the two looks.
-                if held and self._is_due(name):
-                    return self._record(self.jobs[name], self._clock())
+                if lease and self._is_due(name):
+                    return self._record(self.jobs[name], self._clock(), lease)
         return None
 
     def _is_due(self, name: str) -> bool:
@@ -64,19 +69,21 @@ class BatchRunner:
         pause = min(job.every, RETRY) if last and last.error else job.every
         return (last is None or last.started + pause <= self._clock()) and job.needed()
 
-    def _record(self, job: BatchJob, at: int) -> JobRun:
+    def _record(self, job: BatchJob, at: int, lease: Lease) -> JobRun:
         started, began = self._clock(), time.monotonic()
 
         def record(**outcome: str) -> JobRun:
             run = JobRun(job.name, started, round(1000 * (time.monotonic() - began)), **outcome)
-            self._graph.instance.record_run(run)
+            # Whoever took the lease has the later run to record.
+            if not lease.lost.is_set():
+                self._graph.instance.record_run(run)
             log.log(logging.DEBUG if job.every < MINUTE else logging.INFO, "job ended", extra={"fields": asdict(run)})
             return run
 
         # A request that comes from now on gets a run of its own.
         self._graph.instance.take_request(job.name)
         try:
-            result = job.run(at)
+            result = self._run_apart(job.name, at, lease.lost) if job.heavy and self._run_apart else job.run(at)
         except Exception as error:
             record(error=repr(error)[:1000])
             raise

@@ -2,8 +2,10 @@ import threading
 
 import pytest
 
+from app.heavy import run_apart
 from core.clock import HOUR
 from core.errors import Conflict
+from graph import leases
 from jobs.batch import BatchJob, BatchRunner
 from tests.support.site import at_once
 
@@ -33,6 +35,27 @@ def test_a_running_job_cannot_be_started_again_and_its_failure_is_recorded(site)
 def test_the_lease_of_a_killed_worker_runs_out(site):
     site.cypher("CREATE (:Lease {name: 'job:count', holder: 'dead', until: timestamp() - 1})")
     assert runner(site, lambda at: "taken over").run("count").result == "taken over"
+
+
+def test_a_worker_that_lost_its_lease_ends_the_job_and_leaves_the_later_run_on_record(site, monkeypatch):
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.01)
+    for name, value in site.environment.items():
+        monkeypatch.setenv(name, value)
+    stalled, other = (
+        BatchRunner(site.graph, lambda: site.now, [BatchJob("rollup", HOUR, lambda _: "taken over", heavy=True)])
+        for _ in range(2)
+    )
+
+    def lose_the_lease(name, at, lost):
+        site.cypher("MATCH (l:Lease {name: 'job:rollup'}) SET l.holder = 'stalled', l.until = 0")
+        other.run(name)
+        assert lost.wait(30)
+        return run_apart(threading.Event(), name, at, lost)
+
+    stalled.move_heavy_jobs(lose_the_lease)
+    with pytest.raises(ChildProcessError, match="took the job over"):
+        stalled.run("rollup")
+    assert site.graph.instance.job_runs()["rollup"].result == "taken over"
 
 
 def test_the_scheduler_delivers_by_itself(site, ann, bob):

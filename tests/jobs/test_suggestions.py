@@ -7,8 +7,9 @@ from click.testing import CliRunner
 
 from benchmarks import suggestion_recall
 from core.clock import MINUTE, SECOND
-from core.errors import GraphUnavailable
+from core.errors import Conflict, GraphUnavailable
 from jobs import graph_jobs
+from jobs.suggestions import job
 
 
 def stored(site, client):
@@ -41,6 +42,21 @@ def test_a_crashed_run_leaves_the_last_one_in_place_and_the_next_clears_it_away(
 
     site.run_job("suggestions")
     assert (stored(site, ann), site.count("(:Advice)")) == ([dan.id], 4)
+
+
+@pytest.mark.parametrize("overtaker_ends", [False, True])
+def test_a_stalled_run_that_another_overtook_is_never_shown(site, ann, bob, cat, overtaker_ends):
+    ann.follow(bob)
+    bob.follow(cat)
+    site.run_job("suggestions")
+
+    def stall(progress):
+        if progress.startswith("Ranked"):
+            site.run_job("suggestions") if overtaker_ends else site.graph.suggestions.begin()
+
+    with pytest.raises(Conflict, match="later run"):
+        job.run(site.graph, site.now, stall)
+    assert (stored(site, ann), site.count("(:Advice)")) == ([cat.id], 3)
 
 
 def test_the_job_comes_round_after_growth_or_a_pause_but_not_during_an_import(site, monkeypatch):
