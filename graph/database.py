@@ -104,11 +104,14 @@ class Database:
 
         def attempt(session: neo4j.Session) -> T:
             started = time.monotonic()
-            with session.begin_transaction(timeout=seconds) as inner:
-                result = work(Transaction(inner, self))
-                if time.monotonic() - started > seconds:
-                    raise GraphBusy
-                return result
+            # No `with`: a failed statement returns the connection to the pool, and the block's rollback would still
+            # read from it, under another thread. Closing the session rolls back only what it still owns.
+            inner = session.begin_transaction(timeout=seconds)
+            result = work(Transaction(inner, self))
+            if time.monotonic() - started > seconds:
+                raise GraphBusy
+            inner.commit()
+            return result
 
         return self._retrying(attempt, seconds)
 
