@@ -11,7 +11,7 @@ from graph.database import Database, Query, Transaction
 
 # How long a lease outlives a holder that was killed. A living holder renews it.
 LEASE_SECONDS = 15
-RENEW_SECONDS = 3.0
+RENEW_SECONDS = LEASE_SECONDS / 5
 
 _LOCK = Query("leases.lock", "MERGE (l:Lease {name: $name}) SET l._lock = true REMOVE l._lock")
 
