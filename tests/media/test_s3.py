@@ -15,6 +15,7 @@ from core.clock import DAY
 from core.errors import Unavailable
 from tests.support.media import encoded, fetch, upload
 from tests.support.seaweed import BUCKET, running_seaweed
+from tests.support.waiting import wait_until_frozen
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +72,7 @@ def test_a_frozen_bucket_is_a_503_loses_nothing_and_is_found_again(site, ann, se
     ann.delete("/v1/tweets/" + ann.tweet("doomed", media_ids=[doomed["id"]]))
     os.kill(seaweed.pid, signal.SIGSTOP)
     try:
+        wait_until_frozen(seaweed.pid)
         assert upload(ann, expect=503)["reason"] == "media_store_unavailable"
         assert "Retry-After" in fetch(site, kept["url"], expect=503).headers
         ann.get("/v1/me/export", expect=503)

@@ -15,6 +15,7 @@ from app.local.stores import LocalStores
 from app.local.supervisor import Supervisor
 from core.settings import Settings
 from tests.support.certificates import write_certificates
+from tests.support.waiting import wait_until_frozen
 
 # For a server of a single test, whose life is over before Java's optimizing compiler has paid for itself.
 QUICK_JAVA = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}
@@ -54,6 +55,8 @@ def outage(settings, server, how):
     os.kill(record["parent"], signal.SIGSTOP)
     try:
         os.killpg(record["pid"], how)
+        if how == signal.SIGSTOP:
+            wait_until_frozen(record["pid"])
         yield
     finally:
         if how == signal.SIGSTOP:

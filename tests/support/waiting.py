@@ -2,6 +2,8 @@
 
 import time
 
+import psutil
+
 
 def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
@@ -9,3 +11,8 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.02)
     return result
+
+
+def wait_until_frozen(pid):
+    """SIGSTOP takes hold only once one of a process's threads gets a turn, and until then the others serve on."""
+    eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
