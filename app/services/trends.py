@@ -13,7 +13,7 @@ from core.errors import Invalid
 from core.ids import time_of
 from core.language import Language
 from core.paging import Bounds, Page, page_of
-from core.text import hashtag_key
+from core.text import fold_case
 from core.text.entities import MAX_HASHTAG_LENGTH
 from core.trends.results import Kind, Term, TrendRun
 from core.trends.terms import TermReader
@@ -109,7 +109,7 @@ class Trends:
 
 
 def _checked(name: str) -> str:
-    words = hashtag_key(name).split()
+    words = fold_case(name).split()
     if len(name) > MAX_NAME_LENGTH or not 1 <= len(words) <= 2 or min("".join(words)) < " ":
         raise Invalid(
             "invalid_trend_name",

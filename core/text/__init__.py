@@ -1,6 +1,7 @@
 """The one path that users' text takes into Wrenfeed. docs/text.md states the rules."""
 
-from core.text.entities import USERNAME, Span, check_username, hashtag_key
+from core.text.entities import USERNAME, Span, check_username
+from core.text.folding import fold_case, hashtag_key, hashtag_keys
 from core.text.parsing import MAX_TWEET_BYTES, URL_LENGTH, ParsedText, clean_text, parse_tweet
 
 __all__ = [
@@ -11,6 +12,8 @@ __all__ = [
     "Span",
     "check_username",
     "clean_text",
+    "fold_case",
     "hashtag_key",
+    "hashtag_keys",
     "parse_tweet",
 ]

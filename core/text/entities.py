@@ -5,7 +5,6 @@ Repeats are possessive or bounded, so a pattern never tries many ways to split t
 
 import re
 import reprlib
-import unicodedata
 
 import msgspec
 import regex
@@ -129,12 +128,6 @@ def find_hashtags(text: str) -> tuple[Span, ...]:
         if _LETTER.search(tag):
             hashtags.append(Span(tag, match.start(), match.start(1) + len(tag)))
     return tuple(hashtags)
-
-
-def hashtag_key(tag: str) -> str:
-    """What all spellings of one hashtag share: width and case are folded, accents are kept."""
-    # Case folding can undo the normal form, as it does for ǰ.
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", tag).casefold())
 
 
 def check_username(raw: str) -> str:

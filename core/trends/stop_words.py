@@ -5,7 +5,7 @@ from functools import cache
 from stop_words import get_stop_words
 
 from core.language import Language
-from core.text import hashtag_key
+from core.text import fold_case
 
 # The package's English list has 1,300 words, among them "fire", "world" and "computer", which must be able to trend.
 _ENGLISH = """
@@ -25,4 +25,4 @@ _LEFTOVERS = ("rt", "via", "amp", "lt", "gt")
 @cache
 def stop_words_of(language: Language) -> frozenset[str]:
     own = _ENGLISH.split() if language.name == "english" else get_stop_words(language.name)
-    return frozenset(map(hashtag_key, (*own, *_LEFTOVERS, *language.stop_words)))
+    return frozenset(map(fold_case, (*own, *_LEFTOVERS, *language.stop_words)))

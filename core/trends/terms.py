@@ -11,12 +11,12 @@ import regex
 import Stemmer
 
 from core.language import Language
-from core.text import hashtag_key
+from core.text import fold_case, hashtag_key
 from core.text.entities import Span, find_hashtags, find_mentions, find_urls
 from core.trends.stop_words import stop_words_of
 
 # Raise it with any change to what a text gives, so that stored counts are made again.
-_RULES = 1
+_RULES = 2
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--[{_UNSPACED}\u20e3\ufe0e\ufe0f]]"
@@ -36,7 +36,7 @@ class TermReader:
         self.fingerprint = zlib.crc32(repr((_RULES, Stemmer.version(), language)).encode())
         self._stemmer = Stemmer.Stemmer(language.name, 0)
         self._stop_words = stop_words_of(language)
-        self._overrides = {hashtag_key(word): hashtag_key(base) for word, base in language.stem_overrides}
+        self._overrides = {_fold(word): _fold(base) for word, base in language.stem_overrides}
         self._key = lru_cache(maxsize=200_000)(self._word_key)
 
     def keys(self, text: str) -> tuple[str, ...]:
@@ -73,11 +73,12 @@ class TermReader:
 
     def _stem(self, word: str) -> str:
         word = self._overrides.get(word, word)
-        return word if self._overrides.get(word) == word else str(self._stemmer.stemWord(word))
+        return hashtag_key(word if self._overrides.get(word) == word else self._stemmer.stemWord(word))
 
 
 def _fold(word: str) -> str:
-    return hashtag_key(word).replace("’", "'").removesuffix("'s")
+    """Fold less than a hashtag's key does, because the Turkish stemmer needs the dotless i."""
+    return fold_case(word).replace("i\u0307", "i").replace("’", "'").removesuffix("'s")
 
 
 def _cut(text: str, spans: tuple[Span, ...]) -> str:

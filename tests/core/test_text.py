@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import Invalid
-from core.text import MAX_TWEET_BYTES, Span, check_username, clean_text, hashtag_key, parse_tweet
+from core.text import MAX_TWEET_BYTES, Span, check_username, clean_text, hashtag_key, hashtag_keys, parse_tweet
 
 FAMILY = "👨\u200d👩\u200d👧\u200d👦"
 KISS_WITH_SKIN_TONES = "👩🏽\u200d❤\ufe0f\u200d💋\u200d👨🏿"
@@ -94,6 +94,38 @@ def test_a_hashtag_key_folds_case_and_width_but_keeps_accents():
     assert hashtag_key("ＡＢＣ") == hashtag_key("abc")
     assert hashtag_key("Straße") == hashtag_key("STRASSE")
     assert hashtag_key("año") != hashtag_key("ano")
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("izmir", "İzmir", "İZMİR", "IZMIR"),
+        ("Diyarbakır", "DİYARBAKIR"),
+        ("Αθήνα", "ΑΘΗΝΑ"),
+        ("Μάιος", "ΜΑΪΟΣ"),
+        ("می\u200cخواهم", "میخواهم"),
+        ("葛\U000e0100城", "葛城"),
+        ("محمد", "مُحَمَّد", "محـــمد"),
+        ("שלום", "שָׁלוֹם"),
+    ],
+)
+def test_spellings_of_one_hashtag_share_a_key(spellings):
+    assert len(set(map(hashtag_key, spellings))) == 1
+
+
+def test_different_hashtags_keep_different_keys():
+    tags = ["パン", "ハン", "ไม่", "ไม้", "мой", "мои", "काम", "कम", "\u3164", "ـ"]
+    assert len(set(map(hashtag_key, tags)) - {""}) == len(tags)
+
+
+def test_a_hashtag_is_also_looked_up_by_the_key_that_release_0_1_gave_it():
+    assert hashtag_keys("İzmir") == ("izmir", "i\u0307zmir")
+    assert hashtag_keys("Wren") == ("wren",)
+
+
+@given(st.text(st.sampled_from("iIİıαΆΐᾳ\u0301\u0307\u0323\u200d\u034f\u064eـ") | st.characters(categories="LM")))
+def test_any_stored_key_leads_to_the_current_key(tag):
+    assert {hashtag_key(key) for key in hashtag_keys(tag)} == {hashtag_key(tag)}
 
 
 @pytest.mark.parametrize(
