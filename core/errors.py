@@ -53,14 +53,18 @@ class Unavailable(WrenfeedError):
     """A store or a provider does not answer. The same request may succeed later."""
 
 
+# A commit can succeed while its answer is lost, and a request can fail at a step after its commit.
+_OUTCOME_UNKNOWN = "If you asked for a change, it may or may not have been made."
+
+
 class GraphUnavailable(Unavailable):
     def __init__(self) -> None:
-        super().__init__("graph_unavailable", "Neo4j is not answering. Try again shortly.")
+        super().__init__("graph_unavailable", f"Neo4j is not answering. {_OUTCOME_UNKNOWN} Try again shortly.")
 
 
 class GraphBusy(Unavailable):
     def __init__(self) -> None:
-        super().__init__("graph_busy", "Neo4j could not finish this in time, and nothing was changed. Try again.")
+        super().__init__("graph_busy", f"Neo4j could not finish this in time. {_OUTCOME_UNKNOWN} Try again.")
 
 
 class CacheUnavailable(Unavailable):
