@@ -10,6 +10,7 @@ from app.background import build_worker
 from app.startup import current_settings
 from app.wiring import Wrenfeed
 from core.logs import configure_logging
+from core.time_limits import COMMANDS
 
 
 def run_apart(stop: threading.Event, name: str, at: int, lease_lost: threading.Event) -> str:
@@ -39,7 +40,7 @@ def _main(name: str, at: int) -> None:
     threading.Thread(target=_end_with_worker, daemon=True).start()
     settings = current_settings()
     configure_logging(settings.log_level)
-    with Wrenfeed(settings) as wrenfeed:
+    with Wrenfeed(settings, time_limits=COMMANDS) as wrenfeed:
         try:
             print(build_worker(wrenfeed).batch.jobs[name].run(at))
         except Exception as error:

@@ -41,6 +41,7 @@ from core.ids import IdSource
 from core.links import Links
 from core.load import Meter
 from core.settings import Settings
+from core.time_limits import REQUESTS, TimeLimits
 from graph.store import Graph
 from media.store import MediaStore
 from search.store import SearchStore
@@ -49,14 +50,14 @@ from search.store import SearchStore
 class Wrenfeed:
     """Make it after any fork: it owns connection pools."""
 
-    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+    def __init__(self, settings: Settings, clock: Clock = system_clock, time_limits: TimeLimits = REQUESTS) -> None:
         if not (settings.neo4j_url and settings.valkey_url and settings.search_url):
             raise _no_address(settings)
         self.settings = settings
         self.clock = clock
-        self.graph = graph = Graph(settings, IdSource(clock))
-        self.cache = cache = Cache(settings.valkey_url, settings.tls_ca_file)
-        self.search = search = SearchStore(settings)
+        self.graph = graph = Graph(settings, IdSource(clock), time_limits)
+        self.cache = cache = Cache(settings.valkey_url, settings.tls_ca_file, time_limits.other_patience)
+        self.search = search = SearchStore(settings, time_limits.other_patience)
         self.files = files = MediaStore(settings)
 
         self.meter = meter = Meter()

@@ -20,6 +20,7 @@ from benchmarks.figures import Cost
 from cache.connections import Call, as_is
 from core.policy import MAX_RATE
 from core.settings import Settings
+from core.time_limits import WORKER
 from migrations.runner import migrate
 
 # Every request is counted, as in production, and none is refused.
@@ -117,7 +118,11 @@ def own_settings(home: Path) -> Settings:
 
 @contextmanager
 def running_instance(home: Path, seconds: int, scratch: Path) -> Iterator[Instance]:
-    with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings) as wrenfeed, ExitStack() as stack:
+    with (
+        LocalStores(own_settings(home)) as stores,
+        Wrenfeed(stores.settings, time_limits=WORKER) as wrenfeed,
+        ExitStack() as stack,
+    ):
         migrate(wrenfeed.graph)
         for job in _HELD_JOBS:
             while not stack.enter_context(wrenfeed.graph.leases.attempt(f"job:{job}")):

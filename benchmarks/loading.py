@@ -11,6 +11,7 @@ from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from benchmarks.figures import Cost, Figure
 from benchmarks.instance import Instance, own_settings
+from core.time_limits import WORKER
 from graph.bulk import ADD_FOLLOWS
 from graph.database import Query
 from migrations.runner import migrate
@@ -24,7 +25,7 @@ def bare_follows_rate(home: Path, path: Path) -> float:
         pairs = [
             (row.follower.lower(), row.followee.lower()) for row in read_follows(table) if isinstance(row, FollowRow)
         ]
-    with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings) as wrenfeed:
+    with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings, time_limits=WORKER) as wrenfeed:
         say("Timing the bare Cypher")
         graph = wrenfeed.graph
         migrate(graph)

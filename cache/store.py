@@ -47,8 +47,8 @@ def _stream_holders(change: Changed) -> list[int]:
 
 
 class Cache:
-    def __init__(self, url: str, ca_file: Path | None = None) -> None:
-        self.valkey = valkey = Valkey(url, ca_file)
+    def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
+        self.valkey = valkey = Valkey(url, ca_file, patience)
         self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
         self.accounts: Shelf[int, Account] = Shelf(valkey, Account, own_slot(b"account"), hot=HOT)
         self.handles: Shelf[str, int] = Shelf(valkey, int, partial(named_key, b"handle"))

@@ -34,13 +34,13 @@ class Valkey:
     A cluster is found from the one address. While any of its primaries is out, all of it counts as down.
     """
 
-    def __init__(self, url: str, ca_file: Path | None = None) -> None:
+    def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
         url = url.replace("valkey", "redis", 1) if url.startswith("valkey") else url
         trust = {"ssl_ca_certs": str(ca_file)} if ca_file and url.startswith("rediss") else {}
         pool = redis.ConnectionPool.from_url(
             url,
             protocol=2,
-            socket_timeout=TIMEOUT_SECONDS,
+            socket_timeout=max(TIMEOUT_SECONDS, patience),
             socket_connect_timeout=TIMEOUT_SECONDS,
             retry=Retry(NoBackoff(), 0),
             **trust,

@@ -22,6 +22,8 @@ from core.breaker import Breaker
 from core.errors import GraphBusy, GraphUnavailable, SetupError, Unavailable
 from core.ids import IdSource
 from core.settings import Settings
+from core.time_limits import TimeLimits
+from graph.driver import open_driver
 
 T = TypeVar("T")
 Rows = list[neo4j.Record]
@@ -29,7 +31,6 @@ Rows = list[neo4j.Record]
 # Half of core.ids.COMMIT_WINDOW; the other half is for the commit itself and for clocks that differ.
 WRITE_SECONDS = 5.0
 BATCH_SECONDS = 120.0
-CONNECT_SECONDS = 2.0
 
 # Besides transient errors: a node deleted while we waited for its lock, and two processes creating one index.
 _LOST_A_RACE = ("EntityNotFound", "EquivalentSchemaRuleAlreadyExists")
@@ -39,7 +40,7 @@ _TIMED_OUT = ("TransactionTimedOut", "LockClientStopped", "Terminated")
 class Query(NamedTuple):
     name: str
     text: str
-    # How long it may take as a transaction of its own.
+    # How long it may take as a transaction of its own, if not the process's `TimeLimits.query`.
     seconds: float | None = None
 
 
@@ -57,26 +58,13 @@ class Transaction:
 class Database:
     """Everything goes to the leader: a cache filled from a lagging replica would stay wrong."""
 
-    def __init__(self, settings: Settings, ids: IdSource) -> None:
-        assert settings.neo4j_url is not None
+    def __init__(self, settings: Settings, ids: IdSource, limits: TimeLimits) -> None:
         self.ids = ids
         # How often this process has sent each query.
         self.sent: Counter[str] = Counter()
         self._name = settings.neo4j_database
-        url, trust = settings.neo4j_url, dict[str, Any]()
-        if settings.tls_ca_file and "+s://" in url:
-            # The driver takes its own authority only with a scheme that says nothing of encryption.
-            url = url.replace("+s://", "://", 1)
-            trust = {"encrypted": True, "trusted_certificates": neo4j.TrustCustomCAs(str(settings.tls_ca_file))}
-        self._driver = neo4j.GraphDatabase.driver(
-            url,
-            auth=(settings.neo4j_user, settings.neo4j_password.get_secret_value()),
-            connection_timeout=CONNECT_SECONDS,
-            connection_acquisition_timeout=CONNECT_SECONDS,
-            notifications_min_severity="OFF",
-            telemetry_disabled=True,
-            **trust,
-        )
+        self._limits = limits
+        self._driver = open_driver(settings, limits.graph_patience)
         self._breaker = Breaker("neo4j", self._answers)
 
     def close(self) -> None:
@@ -85,12 +73,13 @@ class Database:
 
     def run(self, query: Query, /, **parameters: Any) -> Rows:
         """One statement in a transaction of its own. It must be safe to run twice."""
+        seconds = max(query.seconds or self._limits.query, self._limits.graph_patience)
 
         def attempt(session: neo4j.Session) -> Rows:
             self.sent[query.name] += 1
-            return list(session.run(neo4j.Query(query.text, timeout=query.seconds), parameters))
+            return list(session.run(neo4j.Query(query.text, timeout=seconds), parameters))
 
-        return self._retrying(attempt, WRITE_SECONDS)
+        return self._retrying(attempt, max(WRITE_SECONDS, self._limits.graph_patience))
 
     def columns(self, query: Query, /, **parameters: Any) -> list[Any]:
         """Rows as tuples, from a query that returns one `collect()` per column. Values travel far faster than rows."""
@@ -101,6 +90,7 @@ class Database:
 
         `work` takes its ids itself, so each attempt has fresh ones. A commit whose answer is lost is never repeated.
         """
+        seconds = max(seconds, self._limits.graph_patience)
 
         def attempt(session: neo4j.Session) -> T:
             started = time.monotonic()
@@ -143,6 +133,10 @@ class Database:
             except (DriverError, DatabaseUnavailable) as error:
                 # A pooled connection to a server that has since restarted fails at once, and a new one works.
                 if tries == 1 and time.monotonic() - started < 0.5 and not isinstance(error, IncompleteCommit):
+                    continue
+                # The server answers, and its database is still starting.
+                if isinstance(error, DatabaseUnavailable) and time.monotonic() - started < self._limits.graph_patience:
+                    time.sleep(0.25)
                     continue
                 self._breaker.trip(error)
                 raise GraphUnavailable from error

@@ -3,6 +3,7 @@
 from core.ids import IdSource
 from core.paging import Bounds
 from core.settings import Settings
+from core.time_limits import TimeLimits
 from core.users import NOBODY
 from graph.acceptance import Acceptances
 from graph.audiences import Audiences
@@ -41,8 +42,8 @@ from graph.users import Users
 
 
 class Graph:
-    def __init__(self, settings: Settings, ids: IdSource) -> None:
-        self.db = db = Database(settings, ids)
+    def __init__(self, settings: Settings, ids: IdSource, limits: TimeLimits) -> None:
+        self.db = db = Database(settings, ids, limits)
         self.acceptance = Acceptances(db)
         self.audiences = Audiences(db)
         self.audit = Audit(db)

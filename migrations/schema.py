@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable
 
+from core.time_limits import COMMANDS
 from graph.database import Query
 from graph.store import Graph
 
-_AWAIT = Query("migrations.await_indexes", "CALL db.awaitIndexes(86400)")
+# Building a constraint or an index reads all that it covers, in whichever process that happens.
+_SECONDS = COMMANDS.query
+
+_AWAIT = Query("migrations.await_indexes", f"CALL db.awaitIndexes({_SECONDS})", _SECONDS)
 
 
 def create_schema(graph: Graph, definitions: Iterable[str]) -> None:
     """Returns once the indexes can be used."""
     for definition in definitions:
-        graph.db.run(Query("migrations.create", f"CREATE {definition}"))
+        graph.db.run(Query("migrations.create", f"CREATE {definition}", _SECONDS))
     graph.db.run(_AWAIT)

@@ -24,8 +24,9 @@ class IndexMissing(Unavailable):
 
 
 class SearchServer:
-    def __init__(self, url: str, ca_file: Path | None = None) -> None:
+    def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
         self._url = url
+        self._patience = patience
         self._trust: dict[str, Any] = {"ca_certs": str(ca_file)} if ca_file and url.startswith("https") else {}
         self._opensearch = opensearchpy.OpenSearch(url, max_retries=0, pool_maxsize=32, **self._trust)
         self._elasticsearch: elasticsearch.Elasticsearch | None = None
@@ -51,7 +52,7 @@ class SearchServer:
         if self._breaker.open:
             raise SearchUnavailable
         try:
-            return self._send(attrgetter(method), seconds, arguments)
+            return self._send(attrgetter(method), max(seconds, self._patience), arguments)
         except (opensearchpy.ConnectionError, elasticsearch.TransportError) as error:
             self._breaker.trip(error)
             raise SearchUnavailable from error
@@ -65,7 +66,7 @@ class SearchServer:
                 raise SearchUnavailable from error
             raise
 
-    def _send(self, method: Callable[[Any], Any], seconds: int, arguments: dict[str, Any]) -> Any:
+    def _send(self, method: Callable[[Any], Any], seconds: float, arguments: dict[str, Any]) -> Any:
         if self.product is None:
             self._identify()
         if self._elasticsearch:
@@ -73,7 +74,8 @@ class SearchServer:
         return method(self._opensearch)(request_timeout=seconds, **arguments)
 
     def _identify(self) -> None:
-        product = self._opensearch.info(request_timeout=ANSWER_SECONDS)["version"].get("distribution", "elasticsearch")
+        info = self._opensearch.info(request_timeout=max(ANSWER_SECONDS, self._patience))
+        product = info["version"].get("distribution", "elasticsearch")
         if product != "opensearch" and not self._elasticsearch:
             self._elasticsearch = elasticsearch.Elasticsearch(
                 self._url, max_retries=0, connections_per_node=32, **self._trust

@@ -24,9 +24,9 @@ _IDS_AT_ONCE = 2500
 
 
 class SearchStore:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, patience: float = 0) -> None:
         assert settings.search_url is not None
-        self.server = SearchServer(settings.search_url, settings.tls_ca_file)
+        self.server = SearchServer(settings.search_url, settings.tls_ca_file, patience)
         self.indexes = Indexes(self.server, settings)
 
     def write(self, aliases: Sequence[str], documents: Mapping[int, Document | None]) -> None:

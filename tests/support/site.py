@@ -104,7 +104,7 @@ class Site:
         self.valkey.flushall()
 
     def cypher(self, text, **parameters):
-        return [tuple(row) for row in self.graph.db.run(Query("test", text), **parameters)]
+        return [tuple(row) for row in self.graph.db.run(Query("test", text, 600), **parameters)]
 
     def count(self, pattern):
         return self.cypher(f"MATCH {pattern} RETURN count(*)")[0][0]
