@@ -14,9 +14,9 @@ import redis
 T = TypeVar("T")
 Argument = bytes | int | str
 
-# Raise this when a cached value changes its shape or meaning: the new release then starts with an empty cache.
-FORMAT = 1
-PREFIX = b"wf"
+# Every release must use the same keys, or a delete through one would not reach the other's cache during an upgrade.
+# So the prefix never changes, and neither does what a cached value means. See docs/development.md.
+PREFIX = b"wf1."
 
 # How long a connection goes by what it last learnt of its server.
 TRUST_SECONDS = 0.25
@@ -144,7 +144,7 @@ class Connection:
         commands: list[tuple[Argument, ...]] = [(b"INFO", b"server", b"replication")]
         lines = b"".join(self.ask([*commands, (b"CLUSTER", b"INFO")] if self.in_cluster else commands)).split()
         identity = sha1(b"".join(line for line in lines if line.startswith(_IDENTITY)), usedforsecurity=False)
-        namespace = b"%b%d.%b:" % (PREFIX, FORMAT, identity.hexdigest()[:8].encode())
+        namespace = b"%b%b:" % (PREFIX, identity.hexdigest()[:8].encode())
         self.node.adopt(namespace)
         self._namespace, self._trusted_until = namespace, until
 

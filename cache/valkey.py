@@ -102,7 +102,7 @@ class Valkey:
                 with closing(Connection(node)) as connection:
                     cursor = None
                     while cursor != b"0":
-                        scan = (b"SCAN", cursor or 0, b"MATCH", PREFIX + b"[0-9]*.????????:*", b"COUNT", 1000)
+                        scan = (b"SCAN", cursor or 0, b"MATCH", PREFIX + b"????????:*", b"COUNT", 1000)
                         cursor, keys = connection.ask([scan])[0]
                         connection.ask([(b"PING",), *((b"UNLINK", key) for key in keys)])
         except (OSError, RedisError) as error:
