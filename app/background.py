@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from app.upgrade import Upgrade
 from app.wiring import Wrenfeed
 from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
@@ -30,6 +31,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
     suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
+    upgrade = Upgrade(graph, cache.load, clock)
     notifier = Notifier(graph, clock, wrenfeed.hydrator.load_each, handoff=bool(wrenfeed.settings.webhook_url))
     consumers = [
         Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
@@ -54,6 +56,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         BatchJob("trends", 5 * MINUTE, trends, heavy=True),
         BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), heavy=True),
         BatchJob("verify", 10 * MINUTE, verifier.sample, needed=lambda: not indexer.is_outdated()),
+        BatchJob("upgrade", 10 * SECOND, upgrade.run, heavy=True, needed=upgrade.is_due),
         suggestions.batch_job(),
         communities.batch_job(),
         BatchJob(

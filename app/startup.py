@@ -10,7 +10,7 @@ from app.local.addresses import with_local_addresses
 from app.wiring import Wrenfeed
 from core.errors import Conflict, Unavailable
 from core.settings import Settings, load_settings
-from migrations.runner import migrate
+from migrations.runner import finish_upgrade, migrate
 
 # For the processes that run for long: they may start beside Neo4j, or while it is overloaded.
 PATIENCE_SECONDS = 60
@@ -36,10 +36,13 @@ def connected(patience: float = 0) -> Iterator[Wrenfeed]:
         yield wrenfeed
 
 
-def prepare(settings: Settings, demo: bool) -> str | None:
+def prepare(settings: Settings, demo: bool, own_graph: bool = False) -> str | None:
     """Make the stores ready for `wrenfeed up`, and return what it should print about the demo."""
     with Wrenfeed(settings) as wrenfeed:
         migrate(wrenfeed.graph)
+        # No older process can be using a Neo4j that `up` has just started.
+        if own_graph:
+            finish_upgrade(wrenfeed.graph)
         if not wrenfeed.graph.instance.has_users():
             # With nothing to index this takes no time, and search works from the first request on.
             with suppress(Unavailable, Conflict):

@@ -33,6 +33,8 @@ class Pulse(Struct, frozen=True):
     kind: str
     at: int
     open_streams: int = 0
+    # The latest schema that its release knows. Release 0.1.0 does not say.
+    schema: int = 6
 
 
 class Meter:

@@ -62,6 +62,10 @@ class Instance:
         """Gives the value that holds, which is another process's if that came first."""
         return self._db.run(_WRITE_ONCE, name=name, values={name: value})[0][0]
 
+    def is_upgraded(self, schema: int) -> bool:
+        """Whether the upgrade to `schema` has finished, so that no process of an earlier release runs or can start."""
+        return int(self.get("schema_version") or 0) >= schema
+
     def has_users(self) -> bool:
         return bool(self._db.run(_HAS_USERS)[0][0])
 

@@ -129,6 +129,14 @@ _FINISH = Query(
     """,
 )
 
+_REQUEUE = Query(
+    "purge.requeue",
+    """
+    MATCH (u:User) USING INDEX u:User(status, status_id) WHERE u.status = 'deleted' AND u.status_id > 0
+    CALL (u) { SET u:Purging } IN TRANSACTIONS OF 500 ROWS
+    """,
+)
+
 Step = Callable[[int], int]
 
 
@@ -141,6 +149,10 @@ class Purge:
 
     def deleted_accounts(self) -> list[int]:
         return list(self._db.run(_ACCOUNTS)[0][0])
+
+    def requeue_deleted_accounts(self) -> None:
+        """Have every account that was ever deleted purged again."""
+        self._db.run(_REQUEUE)
 
     def account_steps(self, user_id: int) -> list[Step]:
         works = (_own_tweets, _ties, _favorites, _traces, forget_notifications, release_owned)

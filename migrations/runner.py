@@ -1,7 +1,12 @@
-"""Brings a store up to this release's schema. Every process calls it at its start."""
+"""Brings a store up to this release's schema, in two stages, so that two releases can run side by side.
+
+`migrate` only adds, and every process calls it at its start. The stored `schema_version`, by which an older release
+decides whether it may start, stays as it was. `finish_upgrade` does the rest and raises it, once no older process runs.
+"""
 
 import logging
 import time
+from collections.abc import Callable
 
 from core.errors import SetupError
 from graph.store import Graph
@@ -12,6 +17,7 @@ from migrations import (
     m0004_suggestions,
     m0005_notifications,
     m0006_dashboards,
+    m0007_rekeying_and_traces,
 )
 from migrations.schema import create_schema
 
@@ -25,28 +31,54 @@ MIGRATIONS = (
     m0004_suggestions.apply,
     m0005_notifications.apply,
     m0006_dashboards.apply,
+    m0007_rekeying_and_traces.apply,
 )
 LATEST = len(MIGRATIONS)
+# The second stage of those that have one, by number. These too must be safe to run again.
+FINISHING = {7: m0007_rekeying_and_traces.finish}
 
 # The lease that keeps two migrating processes apart needs this before anything else exists.
 _LEASES = "CONSTRAINT lease_name IF NOT EXISTS FOR (n:Lease) REQUIRE n.name IS UNIQUE"
 
 
 def migrate(graph: Graph) -> list[int]:
-    """Gives the numbers of the migrations that this process applied. It waits for another that is at work."""
-    if _version(graph) == LATEST:
+    """Apply the first stage of each pending migration, and return their numbers. It waits for another at work."""
+    if _applied(graph) >= LATEST:
         return []
     create_schema(graph, [_LEASES])
     while True:
         with graph.leases.attempt("migrations") as held:
             if held:
-                pending = list(range(_version(graph) + 1, LATEST + 1))
+                pending = list(range(_applied(graph) + 1, LATEST + 1))
                 for number in pending:
                     log.info("migrating", extra={"fields": {"number": number}})
                     MIGRATIONS[number - 1](graph)
-                    graph.instance.put(schema_version=number)
+                    # A new store has no older process to wait for, and no data to change.
+                    is_ready = number == LATEST and not _version(graph)
+                    graph.instance.put(migrated_to=number, **{"schema_version": LATEST} if is_ready else {})
                 return pending
         time.sleep(0.25)
+
+
+def finish_upgrade(graph: Graph, is_alone: Callable[[], bool] = lambda: True) -> bool:
+    """Apply the second stage of each migration, and shut older releases out. Returns whether that is done.
+
+    The stages can take long, so `is_alone` is asked afterwards whether an older process has started meanwhile.
+    """
+    version = _version(graph)
+    if version < LATEST:
+        for number, finish in FINISHING.items():
+            if number > version:
+                finish(graph)
+        if not is_alone():
+            return False
+        graph.instance.put(schema_version=LATEST)
+    return True
+
+
+def _applied(graph: Graph) -> int:
+    """Return the number of the last migration whose first stage is done. A later release may have gone further."""
+    return max(_version(graph), int(graph.instance.get("migrated_to") or 0))
 
 
 def _version(graph: Graph) -> int:

@@ -73,5 +73,8 @@ def migrate() -> None:
     """Bring the store up to this release's schema. Starting any process does so too."""
     with Wrenfeed(current_settings()) as wrenfeed:
         applied = runner.migrate(wrenfeed.graph)
+        finished = wrenfeed.graph.instance.is_upgraded(runner.LATEST)
     done = f"Applied {', '.join(map(str, applied))}" if applied else "Nothing to apply"
     click.echo(f"{done}. The schema is at version {runner.LATEST}.")
+    if not finished:
+        click.echo("A worker finishes the upgrade once no process of the older release runs.", err=True)

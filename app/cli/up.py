@@ -32,7 +32,7 @@ def up(demo: bool) -> None:
     settings = load_settings()
     stores = LocalStores(settings, preflight=lambda: require_free(settings.host, settings.port))
     with stopping_on_signals(), stores, ExitStack() as application:
-        demo_text = prepare(stores.settings, demo)
+        demo_text = prepare(stores.settings, demo, own_graph="neo4j" in stores.servers)
 
         stream_port = _stream_port(settings)
         children = {name: _child(name, command, stores.home, stream_port) for name, command in COMMANDS.items()}

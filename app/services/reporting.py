@@ -11,6 +11,7 @@ from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable
 from core.load import Measure, Meter, Pulse
 from graph.store import Graph
+from migrations.runner import LATEST
 
 EVERY = 2 * SECOND
 
@@ -34,7 +35,7 @@ class Reporter:
                 self._meter.counts["stream_ms",] += streams * EVERY
                 self.flush()
                 with suppress(CacheUnavailable):
-                    self._figures.beat(self._process, Pulse(kind, self._clock(), streams))
+                    self._figures.beat(self._process, Pulse(kind, self._clock(), streams, LATEST))
                 self._stopped.wait(EVERY / SECOND)
 
         threading.Thread(target=run, name="reporter", daemon=True).start()

@@ -1,6 +1,9 @@
 import pytest
 
+from app.upgrade import QUIET_PERIOD
+from core.clock import SECOND
 from core.errors import SetupError
+from core.load import Pulse
 from migrations.runner import LATEST, migrate
 from tests.support.site import at_once
 
@@ -29,3 +32,24 @@ def test_a_store_from_a_newer_release_is_refused(site):
     with pytest.raises(SetupError, match="newer Wrenfeed"):
         migrate(site.graph)
     assert "newer Wrenfeed" in site.cli("keys", "list", expect=1).stderr
+
+
+def test_an_upgrade_finishes_only_after_the_older_processes_have_been_gone_for_a_while(site):
+    instance, batch = site.graph.instance, site.worker.batch
+    instance.put(schema_version=6)
+    assert migrate(site.graph) == list(range(7, LATEST + 1))
+    assert migrate(site.graph) == []
+
+    for _ in range(2):
+        site.advance(QUIET_PERIOD)
+        site.cache.load.beat("older", Pulse("worker", site.now))
+        site.cache.load.beat("newer", Pulse("api", site.now + 10 * QUIET_PERIOD, schema=LATEST))
+        assert batch.run_if_due("upgrade") is None
+    assert "waiting" in site.run_job("upgrade").result
+
+    site.advance(11 * SECOND)
+    assert batch.run_if_due("upgrade") is None
+    assert instance.get("schema_version") == 6
+    site.advance(QUIET_PERIOD)
+    assert "finished" in batch.run_if_due("upgrade").result
+    assert instance.get("schema_version") == LATEST
