@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from core.errors import Unavailable
 from core.ids import MAX_ID
 
 DEFAULT_COUNT = 20
 MAX_COUNT = 100
 
-# A page is refilled this often at most, so that a flood of hidden items costs a bounded time.
-MAX_FETCHES = 8
+# Bounds on what a flood of hidden items can cost one page: the rows that the gate hides, and the rows that a query
+# which leaves out hidden ones itself looks at. docs/privacy.md says what a reader can tell when one is reached.
+MAX_HIDDEN = 2000
+MAX_SCANNED = 20_000
 MAX_FETCH_SIZE = 400
 
 # A timeline entry: a tweet's id and its author's.
@@ -32,10 +35,12 @@ class Bounds(NamedTuple):
 
 
 class Window(NamedTuple, Generic[Row]):
-    """The next rows of a walk, with no gaps. It may be short without being `last`, but not empty."""
+    """The next rows of a walk, with no gaps. It may be short without being `last`."""
 
     rows: Sequence[Row]
     last: bool
+    # Where the source gave up looking for more. Only then may a window be empty without being `last`.
+    gave_up_at: int | None = None
 
 
 class Page(NamedTuple, Generic[Item]):
@@ -58,27 +63,38 @@ def fill_page(
     show: Callable[[Sequence[Row]], Sequence[Item | None]],
     bounds: Bounds,
     count: int,
+    budget: int | None = MAX_HIDDEN,
 ) -> Page[Item]:
-    """Walk `source` until `show`, which gives None for a hidden row, has let `count` items through. Newest first."""
+    """Walk `source` until `show`, which gives None for a hidden row, has let `count` items through. Newest first.
+
+    Hidden rows leave no mark on the page: it goes on only if one more item is visible, and from its own last item.
+    Only when `budget` rows were hidden does it stop early, and go on from there.
+    """
     items: list[Item] = []
-    size = count
-    for _ in range(MAX_FETCHES):
-        # One row more than is shown tells whether the list goes on.
-        rows, last = source(bounds, size + 1)
-        scanned = 0
-        for item in show(rows[:size]) if rows else ():
-            scanned += 1
-            if item is not None:
+    hidden, size, last_shown, unread = 0, count + 1, 0, bounds
+    while True:
+        try:
+            rows, last, gave_up_at = source(unread, size)
+            shown = show(rows) if rows else ()
+        except Unavailable:
+            # A full page is worth more than knowing whether it is the last.
+            if len(items) < count:
+                raise
+            return _page(items, bounds, bounds.past(last_shown))
+        for row, item in zip(rows, shown, strict=True):
+            if item is None:
+                hidden += 1
+            elif len(items) == count:
+                return _page(items, bounds, bounds.past(last_shown))
+            else:
                 items.append(item)
-                if len(items) == count:
-                    break
-        if last and scanned == len(rows):
+                last_shown = row[0]
+        if last:
             return _page(items, bounds, None)
-        bounds = bounds.past(rows[scanned - 1][0])
-        if len(items) == count:
-            break
-        size = min(2 * size + 10, MAX_FETCH_SIZE) if len(items) < count // 2 + 1 else count
-    return _page(items, bounds, bounds)
+        unread = bounds.past(gave_up_at or rows[-1][0])
+        if gave_up_at or (budget is not None and hidden >= budget):
+            return _page(items, bounds, bounds.past(last_shown) if len(items) == count else unread)
+        size = min(count + 1 - len(items) + 2 * hidden, MAX_FETCH_SIZE)
 
 
 def walk(read: Callable[[Bounds, int], Page[Item]], start: Bounds | None = None) -> Iterator[Item]:

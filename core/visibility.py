@@ -98,13 +98,17 @@ def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
     return home_verdict(facts, tweet) in IN_HOME
 
 
-def home_page_rule() -> Callable[[Facts, Tweet], bool]:
-    """Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains."""
+def home_page_rule(count: int) -> Callable[[Facts, Tweet], bool]:
+    """Return the rule for one page of `count` home tweets, on which a tweet and its retweets show only once.
+
+    Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains.
+    """
     on_page: set[int] = set()
 
     def belongs(facts: Facts, tweet: Tweet) -> bool:
         original_id = tweet.retweet_of_id or tweet.id
-        if original_id in on_page or home_verdict(facts, tweet) not in IN_HOME:
+        is_repeat = original_id in on_page and len(on_page) < count
+        if is_repeat or home_verdict(facts, tweet) not in IN_HOME:
             return False
         on_page.add(original_id)
         return True

@@ -6,7 +6,7 @@ from typing import TypeVar
 from app.feed.hydration import Hydrator
 from app.feed.views import TweetView, UserView, Views
 from core.errors import NotFound, no_such_tweet, no_such_user
-from core.paging import Bounds, Page, Row, Window, fill_page, window_of
+from core.paging import MAX_HIDDEN, Bounds, Page, Row, Window, fill_page, window_of
 from core.tweets import Tweet
 from core.visibility import Facts, shows_activity, visible_account, visible_tweet
 from graph.store import Graph
@@ -53,14 +53,21 @@ class Reader:
         bounds: Bounds,
         count: int,
         belongs: Callable[[Facts, Tweet], bool] = lambda facts, tweet: True,
+        budget: int | None = MAX_HIDDEN,
     ) -> Page[TweetView]:
         """A row ends with a tweet's id and its author's. `belongs` can only narrow what the gate lets through."""
         facts, view = Facts(viewer_id), self.views.tweet
-        tweets, rest = self.scan(facts, source, bounds, count, belongs)
+        tweets, rest = self.scan(facts, source, bounds, count, belongs, budget)
         return Page([view(facts, tweet) for tweet in tweets], rest)
 
     def scan(
-        self, facts: Facts, source: Source[Row], bounds: Bounds, count: int, belongs: Callable[[Facts, Tweet], bool]
+        self,
+        facts: Facts,
+        source: Source[Row],
+        bounds: Bounds,
+        count: int,
+        belongs: Callable[[Facts, Tweet], bool],
+        budget: int | None = MAX_HIDDEN,
     ) -> Page[Tweet]:
         """`tweets` without the views."""
 
@@ -69,7 +76,7 @@ class Reader:
             tweets = [visible_tweet(facts, row[-2]) for row in rows]
             return [tweet if tweet and belongs(facts, tweet) else None for tweet in tweets]
 
-        return fill_page(source, show, bounds, count)
+        return fill_page(source, show, bounds, count, budget)
 
     def users(
         self,
@@ -78,6 +85,7 @@ class Reader:
         bounds: Bounds,
         count: int,
         rule: AccountRule = visible_account,
+        budget: int | None = MAX_HIDDEN,
     ) -> Page[UserView]:
         """A row ends with a user's id."""
         facts = Facts(viewer_id)
@@ -88,7 +96,7 @@ class Reader:
             profiles = self._graph.users.profiles([id_ for id_ in ids if rule(facts, id_)])
             return [self.views.user(profiles[id_]) if id_ in profiles else None for id_ in ids]
 
-        return fill_page(source, show, bounds, count)
+        return fill_page(source, show, bounds, count, budget)
 
 
 def pulled(pull: Callable[[Key, Bounds, int], Sequence[Row]], key: Key) -> Source[Row]:

@@ -79,7 +79,7 @@ class Popular:
     def _candidates(self, facts: Facts) -> list[Scored]:
         """Newest first."""
         source = partial(self._sources.home, facts.viewer_id, None)
-        tweets = self._reader.scan(facts, source, Bounds(), CANDIDATES, home_page_rule()).items
+        tweets = self._reader.scan(facts, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
         pairs = [(tweet, facts.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
         signals, now = self._signals(facts.viewer_id, {original.author_id for _, original in pairs}), self._clock()
         return [score(tweet, original, signals, now) for tweet, original in pairs]

@@ -45,7 +45,7 @@ class Timelines:
         ahead = self._sources.read_ahead(bounds, count + 1)
         user_id = identify(ahead)
         facts, source, to_send = Facts(user_id), partial(self._sources.home, user_id, ahead), self._reader.views.to_send
-        tweets, rest = self._reader.scan(facts, source, bounds, count, home_page_rule())
+        tweets, rest = self._reader.scan(facts, source, bounds, count, home_page_rule(count))
         page = Page([to_send(facts, tweet) for tweet in tweets], rest)
         return page, _newer(bounds, rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
 
