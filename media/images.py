@@ -3,12 +3,11 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image
 
 from core.errors import Invalid, WrenfeedError
 from core.media import (
@@ -20,14 +19,14 @@ from core.media import (
     PREVIEW_SIDE,
 )
 from media.cleaned import Cleaned, damaged
+from media.colour_tags import colours_of
+from media.pixels import colour_mode, fitted, scaled
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 # Pillow warns past this and refuses at twice this. `_check_size` refuses in between.
 Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-
-_SRGB = ImageCms.createProfile("sRGB")
 
 # By EXIF orientation.
 _TURNS = {
@@ -48,13 +47,10 @@ _ENCODING: dict[str, dict[str, Any]] = {
 }
 
 
-def clean_image(source: IO[bytes], format_: str, folder: Path) -> Cleaned:
+def clean_image(source: Path, format_: str, folder: Path) -> Cleaned:
+    """Decode an image, and write the file and the preview that will be served into `folder`."""
     with _decoding(format_):
-        image = Image.open(source, formats=[format_])
-        _check_size(image)
-        # The further pictures in a JPEG or a HEIC are depth maps and the like.
-        count = getattr(image, "n_frames", 1) if format_ in ("GIF", "PNG", "WEBP") else 1
-        frames, timing = _animation(image, count) if count > 1 else ([_still(image)], {})
+        frames, timing = _decode(source, format_)
     first = frames[0]
     if timing:
         file = _save(first, folder / "file", "gif" if format_ == "GIF" else "webp", append_images=frames[1:], **timing)
@@ -64,7 +60,7 @@ def clean_image(source: IO[bytes], format_: str, folder: Path) -> Cleaned:
 
 
 def write_preview(image: Image.Image, folder: Path, side: int = PREVIEW_SIDE) -> Path:
-    return _save(_scaled(image, side), folder / "preview", _plainest(image))
+    return _save(scaled(image, side), folder / "preview", _plainest(image))
 
 
 @contextmanager
@@ -88,33 +84,52 @@ def _too_many_pixels() -> Invalid:
     return Invalid("too_many_pixels", f"The image has more than the limit of {MAX_IMAGE_PIXELS:,} pixels.")
 
 
-def _still(image: Image.Image) -> Image.Image:
+def _decode(source: Path, format_: str) -> tuple[list[Image.Image], dict[str, Any]]:
+    """Give the frames as they are shown, and an animation's timing."""
+    with source.open("rb") as file:
+        image = Image.open(file, formats=[format_])
+        _check_size(image)
+        # The further pictures in a JPEG or a HEIC are depth maps and the like.
+        count = getattr(image, "n_frames", 1) if format_ in ("GIF", "PNG", "WEBP", "AVIF") else 1
+        return _animation(image, source, count) if count > 1 else ([_still(image, source)], {})
+
+
+def _still(image: Image.Image, source: Path) -> Image.Image:
     # A JPEG can be decoded at a half or a quarter of its size for less.
-    image.draft(None, _fitted(image.size, IMAGE_SIDE))
+    image.draft(None, fitted(image.size, IMAGE_SIDE))
     image.load()
-    return _as_shown(image, IMAGE_SIDE, _turn_of(image))
+    turn = _turn_of(image)
+    still = scaled(image, IMAGE_SIDE, colours_of(image, source, colour_mode(image)))
+    image.close()
+    return _turned(still, turn)
 
 
-def _animation(image: Image.Image, count: int) -> tuple[list[Image.Image], dict[str, Any]]:
-    """Whole frames, and the options that make an encoder play them as before."""
+def _animation(image: Image.Image, source: Path, count: int) -> tuple[list[Image.Image], dict[str, Any]]:
+    """Give whole frames, and the options that make an encoder play them as before."""
     if count > MAX_ANIMATION_FRAMES:
         raise Invalid("too_many_frames", f"The animation has {count:,} frames; the limit is {MAX_ANIMATION_FRAMES:,}.")
     _check_animation(image, count)
     canvas, turn, loop = image.size, _turn_of(image), image.info.get("loop")
+    colours = colours_of(image, source, colour_mode(image))
     frames, durations = [], []
     # A PNG may begin with a still for programs that cannot animate it.
     for index in range(bool(image.info.get("default_image")), count):
         image.seek(index)
         # A GIF's frame can reach past its canvas. Pillow then grows the canvas, where browsers cut the frame.
         _check_animation(image, count)
-        frames.append(_as_shown(image.crop((0, 0, *canvas)), ANIMATION_SIDE, turn))
+        image.load()
+        frame = image if image.size == canvas else image.crop((0, 0, *canvas))
+        frames.append(_turned(scaled(frame, ANIMATION_SIDE, colours), turn))
         durations.append(round(image.info.get("duration") or 100))
     timing: dict[str, Any] = {"save_all": True, "duration": durations}
     if loop is not None:
         timing["loop"] = min(loop, 0xFFFF)
     if any(frame.mode == "RGBA" for frame in frames):
         # Each frame is cleared away, or it would show through the next.
-        return [frame.convert("RGBA") for frame in frames], timing | {"disposal": 2}
+        timing["disposal"] = 2
+        for frame in frames:
+            if frame.mode != "RGBA":
+                frame.putalpha(255)
     return frames, timing
 
 
@@ -131,39 +146,8 @@ def _turn_of(image: Image.Image) -> Image.Transpose | None:
     return None
 
 
-def _as_shown(image: Image.Image, side: int, turn: Image.Transpose | None) -> Image.Image:
-    """Scaled, upright and in sRGB, which is how a file without a colour profile is read. RGBA only if it must be."""
-    profile = image.info.get("icc_profile")
-    if image.mode.startswith("I"):
-        # Pillow would clip 16-bit grey to 8 bits, not scale it.
-        image = image.point(lambda value: value / 257).convert("L")
-    if image.has_transparency_data:
-        mode = "LA" if image.mode in ("L", "LA") else "RGBA"
-    else:
-        mode = image.mode if image.mode in ("L", "CMYK") else "RGB"
-    image = _scaled(image if image.mode == mode else image.convert(mode), side)
-    shown = _in_srgb(image.convert(mode.removesuffix("A")), profile)
-    if mode.endswith("A") and (alpha := image.getchannel("A")).getextrema() != (255, 255):
-        shown.putalpha(alpha)
-    shown.info = {}
-    return shown if turn is None else shown.transpose(turn)
-
-
-def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    # Viewers ignore a profile that is broken or meant for another kind of image, too.
-    with suppress(ImageCms.PyCMSError):
-        if profile and (converted := ImageCms.profileToProfile(image, BytesIO(profile), _SRGB, outputMode="RGB")):
-            return converted
-    return image.convert("RGB")
-
-
-def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
-    scale = min(1, side / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def _scaled(image: Image.Image, side: int) -> Image.Image:
-    return image.resize(_fitted(image.size, side), Image.Resampling.LANCZOS, reducing_gap=2)
+def _turned(image: Image.Image, turn: Image.Transpose | None) -> Image.Image:
+    return image if turn is None else image.transpose(turn)
 
 
 def _plainest(image: Image.Image) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -23,7 +24,7 @@ decodes = threading.BoundedSemaphore(DECODES_AT_ONCE)
 class _Kind(NamedTuple):
     noun: str
     max_bytes: int
-    clean: Callable[[IO[bytes], str, Path], Cleaned]
+    clean: Callable[[Path, str, Path], Cleaned]
 
 
 _IMAGE = _Kind("image", MAX_IMAGE_BYTES, clean_image)
@@ -34,8 +35,11 @@ _SIGNATURES = (
     (rb"\x89PNG\r\n\x1a\n", _IMAGE, "PNG"),
     (rb"RIFF....WEBP", _IMAGE, "WEBP"),
     (rb"GIF8[79]a", _IMAGE, "GIF"),
+    (rb"....ftypavi[fs]", _IMAGE, "AVIF"),
+    # Under HEIF's generic brands, a list of compatible brands tells AVIF from HEIC.
+    (rb"....ftyp(mif1|msf1)....(....)*avi[fs]", _IMAGE, "AVIF"),
     (rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)", _IMAGE, "HEIF"),
-    (rb"....(ftyp(?!avi[fs]|crx )|moov|mdat|wide)", _VIDEO, "mov"),
+    (rb"....(ftyp(?!crx )|moov|mdat|wide)", _VIDEO, "mov"),
     (rb"\x1a\x45\xdf\xa3", _VIDEO, "matroska"),
 )
 
@@ -51,18 +55,22 @@ def clean(source: IO[bytes], folder: Path) -> Cleaned:
     if not decodes.acquire(timeout=WAIT_SECONDS):
         raise Unavailable("uploads_busy", "Too many uploads are being processed. Try again shortly.")
     try:
-        return kind.clean(source, format_, folder)
+        with (upload := folder / "upload").open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        return kind.clean(upload, format_, folder)
     finally:
         decodes.release()
 
 
 def _recognize(source: IO[bytes]) -> tuple[_Kind, str]:
     source.seek(0)
-    head = source.read(16)
+    head = source.read(256)
+    if head[4:8] == b"ftyp":
+        # What follows this box is no brand.
+        head = head[: max(16, int.from_bytes(head[:4]))]
     source.seek(0)
     for signature, kind, format_ in _SIGNATURES:
         if re.match(signature, head, re.DOTALL):
             return kind, format_
-    raise Invalid(
-        "unsupported_media", "The file is not a JPEG, PNG, WebP, GIF or HEIC image, nor an MP4, WebM or MOV video."
-    )
+    message = "The file is not a JPEG, PNG, WebP, GIF, HEIC or AVIF image, nor an MP4, WebM or MOV video."
+    raise Invalid("unsupported_media", message)

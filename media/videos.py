@@ -9,13 +9,15 @@ from typing import IO, NamedTuple
 import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
-from av.video.reformatter import ColorPrimaries, ColorTrc
+from av.video.reformatter import Interpolation
 from PIL import Image
 
 from core.errors import Invalid
 from core.media import MAX_VIDEO_FRAMES, MAX_VIDEO_PIXELS, MAX_VIDEO_SECONDS, POSTER_SIDE
 from media.cleaned import Cleaned, damaged
+from media.colours import SRGB, from_code_points
 from media.images import write_preview
+from media.pixels import scaled
 
 _NAMES = {"mov": "MP4 or MOV video", "matroska": "WebM video"}
 
@@ -30,6 +32,9 @@ _ADVICE = "Use H.264, HEVC, VP8, VP9 or AV1 in 4:2:0, with AAC, MP3, Opus or Vor
 
 # Audio has packets of its own, as short as 2.5 ms.
 _MAX_PACKETS = MAX_VIDEO_FRAMES + 400 * MAX_VIDEO_SECONDS
+
+# FFmpeg's default conversion to RGB is two levels too dark, which the HDR curves magnify.
+_ACCURATE = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 # By the signs of the display matrix's upper left corner.
 _TURNS: dict[tuple[int, ...], Image.Transpose] = {
@@ -49,7 +54,13 @@ class _Plan(NamedTuple):
     tracks: list[int]
 
 
-def clean_video(source: IO[bytes], demuxer: str, folder: Path) -> Cleaned:
+def clean_video(source: Path, demuxer: str, folder: Path) -> Cleaned:
+    """Check a video, and write the file and the poster that will be served into `folder`."""
+    with source.open("rb") as file:
+        return _clean(file, demuxer, folder)
+
+
+def _clean(source: IO[bytes], demuxer: str, folder: Path) -> Cleaned:
     """The first pass has no decoder, so every limit holds before a frame is decoded."""
     try:
         size = source.seek(0, os.SEEK_END)
@@ -183,9 +194,7 @@ def _first_frame(video: InputContainer, demuxer: str) -> Image.Image:
 
 
 def _in_rgb(frame: av.VideoFrame, width: int) -> Image.Image:
-    # HDR, which phones record by default, would look washed out if it were read as it is.
-    hdr = frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-    trc, primaries = (ColorTrc.IEC61966_2_1, ColorPrimaries.BT709) if hdr else (None, None)
-    rgb = frame.reformat(width, format="rgb24", dst_color_trc=trc, dst_color_primaries=primaries)
+    """Convert a frame to sRGB. HDR, which phones record by default, would otherwise look washed out."""
+    rgb = frame.reformat(width, format="rgb24", interpolation=_ACCURATE)
     image: Image.Image = rgb.to_image()  # type: ignore[no-untyped-call]
-    return image
+    return scaled(image, max(image.size), from_code_points(frame.color_primaries, frame.color_trc) or SRGB)

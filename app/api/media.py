@@ -32,7 +32,7 @@ class File(Upload):  # type: ignore[misc]
 
 
 class NewMediaSchema(Schema):
-    file = File(required=True, metadata={"description": "JPEG, PNG, WebP, GIF or HEIC; or MP4, WebM or MOV."})
+    file = File(required=True, metadata={"description": "JPEG, PNG, WebP, GIF, HEIC or AVIF; or MP4, WebM or MOV."})
     alt_text = Text("A small brown bird on a log.", f"What it shows, in up to {MAX_ALT_TEXT:,} characters.")
 
 

@@ -2,7 +2,7 @@ import struct
 from random import Random
 
 import pytest
-from PIL import Image, ImageCms, ImageSequence, PngImagePlugin
+from PIL import Image, ImageSequence, PngImagePlugin
 
 from core.errors import Invalid, Unavailable
 from core.media import MAX_ANIMATION_FRAMES, MAX_IMAGE_BYTES
@@ -20,25 +20,20 @@ from tests.support.media import (
     exif,
     png_claiming,
     quarters,
+    swapped_profile,
 )
 
 # How a camera stores an upright scene under each orientation.
 STORED = {2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_90"}
 STORED |= {7: "TRANSVERSE", 8: "ROTATE_270"}
-FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "HEIF"]
+FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "HEIF", "AVIF"]
 
 
 def both(cleaned):
     return Image.open(cleaned.file), Image.open(cleaned.preview)
 
 
-def swapped_profile():
-    """sRGB with its red and green primaries exchanged."""
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    return profile.replace(b"rXYZ", b"tXYZ").replace(b"gXYZ", b"rXYZ").replace(b"tXYZ", b"gXYZ")
-
-
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_every_orientation_comes_out_upright(clean, format, orientation):
     scene = quarters().transpose(Image.Transpose[STORED[orientation]]) if orientation > 1 else quarters()
@@ -54,14 +49,30 @@ def test_no_metadata_survives(clean, format):
     text.add_text("Location", PLACE)
     data = encoded(quarters(), format, exif=exif(), xmp=f"<x>{PLACE}</x>".encode(), comment=PLACE, pnginfo=text)
     assert PLACE.encode() in data
-    cleaned = clean(data if format == "HEIF" else data + PLACE.encode())
+    cleaned = clean(data if format in ("HEIF", "AVIF") else data + PLACE.encode())
     for path in (cleaned.file, cleaned.preview):
         assert PLACE.encode() not in path.read_bytes()
         assert not Image.open(path).getexif()
 
 
-def test_a_heic_becomes_a_jpeg(clean):
-    assert [image.format for image in both(clean(encoded(quarters(), "HEIF")))] == ["JPEG", "JPEG"]
+@pytest.mark.parametrize("format", ["HEIF", "AVIF"])
+def test_a_heic_or_an_avif_becomes_a_jpeg(clean, format):
+    assert [image.format for image in both(clean(encoded(quarters(), format)))] == ["JPEG", "JPEG"]
+
+
+@pytest.mark.parametrize("format", ["HEIF", "AVIF"])
+def test_under_the_generic_brand_the_compatible_brands_choose_the_decoder(clean, format):
+    data = encoded(quarters(), format)
+    assert colours(Image.open(clean(data[:8] + b"mif1" + data[12:]).file)) == UPRIGHT
+
+
+def test_an_animated_avif_becomes_an_animated_webp(clean):
+    data = animation("AVIF")
+    assert data[8:12] == b"avis"
+    image, preview = both(clean(data))
+    frames = [(colours(frame)[0], frame.info["duration"]) for frame in ImageSequence.Iterator(image)]
+    assert frames == [(RED, 100), (GREEN, 200), (BLUE, 300)]
+    assert (image.format, image.info["loop"], colours(preview)[0]) == ("WEBP", 0, RED)
 
 
 def test_the_second_picture_of_a_phones_jpeg_is_no_animation(clean):
@@ -69,7 +80,7 @@ def test_the_second_picture_of_a_phones_jpeg_is_no_animation(clean):
     assert (image.format, colours(image)) == ("JPEG", UPRIGHT)
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 def test_a_colour_profile_is_applied_before_it_is_dropped(clean, format):
     for image in both(clean(encoded(quarters(), format, icc_profile=swapped_profile()))):
         assert colours(image)[:3] == [GREEN, RED, BLUE]
@@ -92,7 +103,7 @@ def test_grey_keeps_its_shade(clean, mode, value, grey):
     assert Image.open(cleaned.file).getpixel((0, 0)) == (grey,) * 3
 
 
-@pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF", "HEIF"])
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "GIF", "HEIF", "AVIF"])
 def test_transparency_is_kept(clean, format):
     scene = quarters().convert("RGBA")
     scene.paste((0, 0, 0, 0), (0, 0, 20, 20))
@@ -160,7 +171,7 @@ def test_other_files_are_refused(refusal):
         b"<svg xmlns='http://www.w3.org/2000/svg'/>",
         b"%PDF-1.7",
         encoded(quarters(), "TIFF"),
-        b"\0\0\0 ftypavif",
+        b"\0\0\0 ftypcrx ",
     ]
     assert {refusal(data).reason for data in others} == {"unsupported_media"}
     assert refusal(b"").reason == "media_empty"
@@ -170,7 +181,7 @@ def test_other_files_are_refused(refusal):
 def test_damage_anywhere_gives_an_image_or_a_refusal(clean):
     rng, outcomes = Random(4), set()
     samples = [encoded(quarters(), format, exif=exif(6)) for format in FORMATS]
-    for sample in [*samples, *map(animation, ("GIF", "PNG", "WEBP"))]:
+    for sample in [*samples, *map(animation, ("GIF", "PNG", "WEBP", "AVIF"))]:
         for _ in range(25):
             data = bytearray(sample)
             data[rng.randrange(16, len(data))] = rng.randrange(256)

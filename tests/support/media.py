@@ -9,7 +9,10 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import av
-from PIL import ExifTags, Image
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms
+
+pillow_heif.register_heif_opener()
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 UPRIGHT = [RED, GREEN, BLUE, WHITE]
@@ -42,6 +45,12 @@ def exif(orientation=1):
     tags[ExifTags.Base.ImageDescription] = PLACE
     tags[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N", ExifTags.GPS.GPSLatitude: (51.0, 30.0, 2.5)}
     return tags.tobytes()
+
+
+def swapped_profile():
+    """sRGB with its red and green primaries exchanged."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    return profile.replace(b"rXYZ", b"tXYZ").replace(b"gXYZ", b"rXYZ").replace(b"tXYZ", b"gXYZ")
 
 
 def animation(format="GIF", **options):
