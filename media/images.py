@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pillow_heif
-from PIL import ExifTags, Image
+from PIL import AvifImagePlugin, ExifTags, Image
 
 from core.errors import Invalid, WrenfeedError
 from core.media import (
@@ -22,7 +22,9 @@ from media.cleaned import Cleaned, damaged
 from media.colour_tags import colours_of
 from media.pixels import colour_mode, fitted, scaled
 
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# An upload gets one core.
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
 
 # Pillow warns past this and refuses at twice this. `_check_size` refuses in between.
 Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS

@@ -1,34 +1,30 @@
 """The one way in for an upload. Its first bytes choose the decoder; its name and declared type count for nothing."""
 
+import atexit
 import os
 import re
 import shutil
-import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from core.errors import Invalid, TooLarge, Unavailable
-from core.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES
+from core.errors import Invalid, TooLarge
+from core.media import MAX_IMAGE_BYTES, MAX_VIDEO_BYTES, MediaType
 from media.cleaned import Cleaned
-from media.images import clean_image
-from media.videos import clean_video
+from media.decoder_messages import Job
+from media.decoder_pool import DecoderPool, Limits
 
-# One image at the pixel limit takes most of a gigabyte while it is decoded.
-DECODES_AT_ONCE = 2
-WAIT_SECONDS = 20.0
-
-decodes = threading.BoundedSemaphore(DECODES_AT_ONCE)
+# One pool for the whole process, so that its limits bound the process's uploads together.
+decoders = DecoderPool(Limits())
+atexit.register(decoders.close)
 
 
 class _Kind(NamedTuple):
-    noun: str
+    type: MediaType
     max_bytes: int
-    clean: Callable[[Path, str, Path], Cleaned]
 
 
-_IMAGE = _Kind("image", MAX_IMAGE_BYTES, clean_image)
-_VIDEO = _Kind("video", MAX_VIDEO_BYTES, clean_video)
+_IMAGE = _Kind("image", MAX_IMAGE_BYTES)
+_VIDEO = _Kind("video", MAX_VIDEO_BYTES)
 
 _SIGNATURES = (
     (rb"\xff\xd8\xff", _IMAGE, "JPEG"),
@@ -51,15 +47,10 @@ def clean(source: IO[bytes], folder: Path) -> Cleaned:
         raise Invalid("media_empty", "The file is empty.")
     kind, format_ = _recognize(source)
     if size > kind.max_bytes:
-        raise TooLarge("media_too_large", f"The {kind.noun} has {size:,} bytes; the limit is {kind.max_bytes:,}.")
-    if not decodes.acquire(timeout=WAIT_SECONDS):
-        raise Unavailable("uploads_busy", "Too many uploads are being processed. Try again shortly.")
-    try:
-        with (upload := folder / "upload").open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        return kind.clean(upload, format_, folder)
-    finally:
-        decodes.release()
+        raise TooLarge("media_too_large", f"The {kind.type} has {size:,} bytes; the limit is {kind.max_bytes:,}.")
+    with (upload := folder / "upload").open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return decoders.run(Job(kind.type, format_, str(upload), str(folder)))
 
 
 def _recognize(source: IO[bytes]) -> tuple[_Kind, str]:

@@ -2,11 +2,11 @@ import struct
 from random import Random
 
 import pytest
-from PIL import Image, ImageSequence, PngImagePlugin
+from PIL import Image, ImageChops, ImageSequence, PngImagePlugin
 
-from core.errors import Invalid, Unavailable
+from core.errors import Invalid
 from core.media import MAX_ANIMATION_FRAMES, MAX_IMAGE_BYTES
-from media import intake
+from media import pixels
 from media.pictures import landscape
 from tests.support.media import (
     BLUE,
@@ -193,12 +193,12 @@ def test_damage_anywhere_gives_an_image_or_a_refusal(clean):
     assert {"image", "media_damaged"} <= outcomes <= {"image", "media_damaged", "too_many_pixels", "too_many_frames"}
 
 
-def test_an_upload_waits_only_so_long_for_its_turn_to_be_decoded(clean, monkeypatch):
-    monkeypatch.setattr(intake, "WAIT_SECONDS", 0)
-    with intake.decodes:
-        assert clean(encoded(quarters())).width == 40
-        with intake.decodes, pytest.raises(Unavailable, match="Too many uploads"):
-            clean(encoded(quarters()))
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_scaling_in_strips_leaves_no_seam(monkeypatch, mode):
+    noise = Image.frombytes("RGBA", (301, 203), Random(1).randbytes(301 * 203 * 4)).convert(mode)
+    whole = pixels.scaled(noise, 110)
+    monkeypatch.setattr(pixels, "_STRIP_PIXELS", 5000)
+    assert max(ImageChops.difference(pixels.scaled(noise, 110), whole).tobytes()) <= 2
 
 
 def test_a_generated_picture_follows_from_its_seed(clean):

@@ -108,10 +108,12 @@ def test_the_duration_is_limited_even_if_the_file_states_none(clean, refusal, co
     assert refusal(lasting(MAX_VIDEO_SECONDS // 10 + 2)).reason == "video_too_long"
 
 
-def test_pixels_and_frames_are_limited(refusal, monkeypatch):
+def test_pixels_and_frames_are_limited(refusal, monkeypatch, tmp_path):
     assert refusal(video(audio=None, frames=1, size=(4096, 2320))).reason == "too_many_pixels"
     monkeypatch.setattr(videos, "MAX_VIDEO_FRAMES", 9)
-    assert refusal(video(frames=10)).reason == "too_many_frames"
+    (source := tmp_path / "source").write_bytes(video(frames=10))
+    with pytest.raises(Invalid, match="limit of 9 frames"):
+        videos.clean_video(source, "mov", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from fractions import Fraction
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +64,19 @@ def png_claiming(width, height):
     data = encoded(quarters(), "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
+
+
+@cache
+def blank_png(side):
+    """A transparent square, made row by row so that the test never holds its pixels."""
+
+    def chunk(name, data):
+        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+
+    deflate, row = zlib.compressobj(1), bytes(1 + 4 * side)
+    rows = b"".join(deflate.compress(row) for _ in range(side)) + deflate.flush()
+    header = struct.pack(">II5B", side, side, 8, 6, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
 
 
 def video(
