@@ -1,15 +1,16 @@
 """Passwords, tokens and server keys. Only their hashes are stored."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 
 from core.errors import Conflict, NotFound, account_suspended
 from core.events import Changed
-from core.users import MAX_TOKENS, Scope, ServerKey
+from core.users import MAX_TOKENS, Profile, Scope, ServerKey
 from graph.database import Database, Query, Transaction
 from graph.locks import lock
 from graph.outbox import emit
+from graph.users import create_user
 
 _PASSWORD = Query("credentials.password", "MATCH (u:User {id: $user_id}) RETURN u.password_hash")
 
@@ -73,6 +74,16 @@ def tokens_of(tx: Transaction, user_id: int) -> list[str]:
 class Credentials:
     def __init__(self, db: Database) -> None:
         self._db = db
+
+    def register(self, username: str, password_hash: str, digest_for: Callable[[int], str]) -> Profile:
+        """Create an account and its first token together. `digest_for` gives the token's digest from the user's id."""
+
+        def work(tx: Transaction) -> Profile:
+            profile = create_user(tx, username, "registered", password_hash=password_hash)
+            tx.run(_ADD_TOKEN, user_id=profile.id, id=tx.new_id(), digest=digest_for(profile.id))
+            return profile
+
+        return self._db.write(work)
 
     def password_hash(self, user_id: int) -> str | None:
         rows = self._db.run(_PASSWORD, user_id=user_id)

@@ -65,7 +65,10 @@ class Accounts(MethodView):
     @blp.arguments(RegistrationSchema)
     @blp.response(201, SessionSchema)
     def post(self, body: dict[str, str]) -> Response:
-        """Register"""
+        """Register
+
+        After a 503 the account may exist. Send the same request again within a day, and it succeeds either way.
+        """
         return json_response(wrenfeed().accounts.register(address(), **body)._asdict(), 201)
 
 

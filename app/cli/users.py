@@ -28,9 +28,7 @@ def create(username: str, roles: tuple[Role, ...], password_stdin: bool) -> None
     """Create an account, even if registration is closed, and print its password."""
     password = _password(password_stdin)
     with connected() as wrenfeed:
-        profile = wrenfeed.accounts.create(username, password)
-        for role in roles:
-            wrenfeed.accounts.set_role(profile.id, role, True)
+        profile = wrenfeed.accounts.create(username, password, roles)
     _report(f"Created @{profile.username} with the id {profile.id}.", None if password_stdin else password)
 
 

@@ -13,7 +13,7 @@ from cache.store import Cache
 from cache.valkey import Errand
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
 from core.limits import Allowance
-from core.users import NOBODY, Account, Credential, Role, Scope, UserRef
+from core.users import NOBODY, Account, Credential, Profile, Role, Scope, UserRef
 from graph.store import Graph
 
 # A token names its user, so that both are fetched in one round trip. That part grants nothing.
@@ -63,6 +63,10 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def _token(user_id: int, secret: str) -> str:
+    return f"wf_{user_id:016x}_{secret}"
+
+
 def _invalid_token() -> Unauthenticated:
     return Unauthenticated("invalid_token", "The token is unknown or has been revoked.")
 
@@ -100,8 +104,14 @@ class Access:
             return self._by_key(_digest(secret), act_as, allowance)
         raise _invalid_token()
 
+    def register(self, username: str, password_hash: str) -> tuple[Profile, str]:
+        """Create an account, and return it with its first token."""
+        secret = secrets.token_urlsafe(32)
+        profile = self._graph.credentials.register(username, password_hash, lambda id_: _digest(_token(id_, secret)))
+        return profile, _token(profile.id, secret)
+
     def issue_token(self, user_id: int, checked_hash: str | None = None) -> str:
-        token = f"wf_{user_id:016x}_{secrets.token_urlsafe(32)}"
+        token = _token(user_id, secrets.token_urlsafe(32))
         change = self._graph.credentials.add_token(user_id, _digest(token), checked_hash)
         if change is None:
             raise wrong_password()

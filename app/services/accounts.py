@@ -2,7 +2,8 @@
 
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cache as once
 from typing import Any, NamedTuple
 
@@ -14,12 +15,13 @@ from app.services.access import Access, Caller, wrong_password
 from app.services.directory import Directory
 from app.services.limits import RateLimits
 from app.services.policy import LivePolicy
+from cache.sign_ups import UnconfirmedSignUps
 from cache.store import Cache
-from core.errors import Forbidden, Invalid, no_such_user
+from core.errors import CacheUnavailable, Conflict, Forbidden, Invalid, Unavailable, no_such_user
 from core.limits import SIGN_INS, SIGN_UPS
 from core.notifications import NOTIFICATION_KINDS
 from core.text import check_username, clean_text
-from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD, Origin, Profile, Role, UserRef, handle_of
+from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD, NOBODY, Profile, Role, UserRef, handle_of
 from graph.store import Graph
 
 _hasher = PasswordHasher()
@@ -72,10 +74,14 @@ class Accounts:
         self._access = access
         self._limits = limits
         self._views = views
+        self._unconfirmed = UnconfirmedSignUps(cache.valkey)
 
-    def create(self, username: str, password: str | None, origin: Origin = "operator") -> Profile:
+    def create(self, username: str, password: str | None, roles: Collection[Role] = ()) -> Profile:
+        """Create an account for an operator, whether or not registration is open."""
         check_username(username)
-        return self._graph.users.create(username, origin, password_hash=None if password is None else _hash(password))
+        password_hash = None if password is None else _hash(password)
+        held = sorted(set(roles)) or None
+        return self._graph.users.create(username, "operator", password_hash=password_hash, roles=held)
 
     def admit_newcomer(self, address: str) -> None:
         if not self._policy.get().registration_open:
@@ -83,9 +89,38 @@ class Accounts:
         self._limits.spend(SIGN_UPS, address)
 
     def register(self, address: str, username: str, password: str) -> Session:
+        """Create an account and sign in to it. A sign-up that ended in `Unavailable` can be repeated."""
         self.admit_newcomer(address)
-        profile = self.create(username, password, "registered")
-        return Session(self._views.own(profile), self._access.issue_token(profile.id))
+        check_username(username)
+        password_hash = _hash(password)
+        try:
+            profile, token = self._access.register(username, password_hash)
+        except Unavailable:
+            with suppress(CacheUnavailable):
+                self._unconfirmed.add(password_hash)
+            raise
+        except Conflict as taken:
+            return self._resume_sign_up(address, handle_of(username), password, taken)
+        return Session(self._views.own(profile), token)
+
+    def _resume_sign_up(self, address: str, handle: str, password: str, taken: Conflict) -> Session:
+        """Sign in to the account that an unconfirmed sign-up made. For any other account, raise `taken`."""
+        user_id = self._graph.users.ids_by_handle([handle]).get(handle, NOBODY)
+        password_hash, unconfirmed = self._graph.credentials.password_hash(user_id), False
+        with suppress(CacheUnavailable):
+            unconfirmed = password_hash is not None and self._unconfirmed.has(password_hash)
+        if not (password_hash and unconfirmed):
+            raise taken
+        with self._limits.guess(f"@{handle}", address):
+            if not _matches(password_hash, password):
+                raise taken
+        profile = self._graph.users.profiles([user_id]).get(user_id)
+        if profile is None or profile.status != "active":
+            raise taken
+        token = self._access.issue_token(user_id, password_hash)
+        with suppress(CacheUnavailable):
+            self._unconfirmed.remove(password_hash)
+        return Session(self._views.own(profile), token)
 
     def log_in(self, address: str, username: str, password: str) -> Session:
         self._limits.spend(SIGN_INS, address)
