@@ -2,13 +2,15 @@
 
 import os
 import signal
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from core.clock import system_clock
 from tests.support.crowd import HOME, OVERLOAD, Person
 from tests.support.gateway import Listener
 from tests.support.servers import outage
-from tests.support.waiting import eventually
+from tests.support.waiting import eventually, wait_until_frozen
 
 
 def either_way(*marks_of_the_kill):
@@ -66,15 +68,69 @@ def test_without_any_worker_reads_and_writes_work_and_delivery_catches_up(deploy
     eventually(lambda: home(reader) == ["second", "first"])
 
 
+@contextmanager
+def locked(site, user, job):
+    """Holds the locks that a worker needs to notify the user, and to begin the requested job."""
+    with site.graph.db._driver.session(database=site.graph.db._name) as session:
+        tx = session.begin_transaction(timeout=180)
+        both = "MATCH (u:User {id: $id}), (r:JobRequest {name: $job}) SET u._lock = true, r._lock = true RETURN true"
+        assert tx.run(both, id=int(user.id), job=job).single()
+        yield
+
+
+def freeze_while_blocked(site, pid, user, job):
+    """Leaves the worker frozen if it waits for both locks, and so is in the middle of both tasks."""
+    os.killpg(pid, signal.SIGSTOP)
+    wait_until_frozen(pid)
+    waiting = str(site.cypher("SHOW TRANSACTIONS YIELD status, parameters WHERE status STARTS WITH 'Blocked'"))
+    if user.id in waiting and repr(job) in waiting:
+        return True
+    os.killpg(pid, signal.SIGCONT)
+    return False
+
+
+def mentions(person):
+    return [notification["tweet"]["id"] for notification in person.items("/v1/notifications")]
+
+
+@pytest.mark.thorough
 def test_a_frozen_worker_is_taken_over_from(deployment, pair, crowd):
-    reader, author = pair
-    os.killpg(frozen := deployment.processes["worker1"].pid, signal.SIGSTOP)
-    try:
-        author.call("POST", "/v1/tweets", {"text": "second"})
-        eventually(lambda: home(reader) == ["second", "first"])
+    (reader, author), site = pair, deployment.site
+
+    def mention():
+        return author.call("POST", "/v1/tweets", {"text": f"hello @{reader.username}"}).json()["id"]
+
+    def leases_of(tweet_id):
+        events = "MATCH (e:Event {consumer: 'notify'}) WHERE e.payload CONTAINS $id RETURN e.due"
+        return [due for (due,) in site.cypher(events, id=tweet_id)]
+
+    for name in ("worker1", "worker2"):
+        deployment.processes[name].kill()
+    first = mention()
+    site.graph.instance.request_job("sweep")
+    with ExitStack() as thaw:
+        with locked(site, reader, "sweep"):
+            deployment.start("worker1")
+            pid = deployment.processes["worker1"].pid
+            thaw.callback(os.killpg, pid, signal.SIGCONT)
+            eventually(lambda: freeze_while_blocked(site, pid, reader, "sweep"), 120)
+        frozen_at = system_clock()
+        (leased_until,) = leases_of(first)
+        assert (leased_until > frozen_at, "job:sweep" in site.graph.leases.held()) == (True, True)
+        assert mentions(reader) == []
+
+        deployment.start("worker2")
+        eventually(lambda: not leases_of(first))
+        assert mentions(reader) == [first]
+        eventually(lambda: site.graph.instance.job_runs()["sweep"].started > frozen_at)
+        eventually(lambda: len(home(reader)) == 2)
         crowd.goes_on()
-    finally:
-        os.killpg(frozen, signal.SIGCONT)
+
+    # Alone, the thawed worker reaches a new event only after it has dealt with the one that it lost.
+    deployment.processes["worker2"].kill()
+    second = mention()
+    eventually(lambda: not leases_of(second) and len(home(reader)) > 2)
+    assert (mentions(reader), len(home(reader))) == ([second, first], 3)
 
 
 @either_way(pytest.mark.thorough)
