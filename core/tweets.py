@@ -57,6 +57,11 @@ class Tweet(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     version: int = 0
 
     @property
+    def linked_users(self) -> set[int]:
+        """The ids of its author and of those whom it mentions, to each of whom it has an edge."""
+        return {self.author_id, *(mention.user_id for mention in self.entities.mentions)}
+
+    @property
     def links(self) -> dict[str, int]:
         """The ids of the tweets that this one answers, quotes or shares, by field."""
         return {name: id_ for name in ("reply_to_id", "quote_id", "retweet_of_id") if (id_ := getattr(self, name))}

@@ -186,7 +186,7 @@ class Bulk:
         """`tweets` is by source key. A tweet whose id is taken gets one close to it."""
 
         def work(tx: Transaction) -> int:
-            lock(tx, users=(tweet.author_id for tweet in tweets.values()))
+            lock(tx, users=(id_ for tweet in tweets.values() for id_ in tweet.linked_users))
             present = {row[0] for row in tx.run(_SOURCES, keys=list(tweets))[0][0]}
             new = _with_free_ids(tx, {key: tweet for key, tweet in tweets.items() if key not in present})
             if new:

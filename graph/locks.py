@@ -2,22 +2,21 @@
 
 Neo4j reads committed data without locks, so "is there an edge?" means nothing until both its ends are locked. A write
 takes its locks in a statement of their own, and what later statements read stays true until the commit. Users are
-locked before tweets, and each kind by rising id, which makes deadlocks rare.
+locked before tweets, and each kind by rising id, which makes deadlocks rare. Creating an edge locks its ends, so
+those count too.
 """
 
 from collections.abc import Iterable
 
 from graph.database import Query, Transaction
 
+# For a statement that looks at nothing which the locks guard. `$users` must be sorted.
+LOCK_USERS = "CALL () { UNWIND $users AS id MATCH (n:User {id: id}) SET n._lock = true REMOVE n._lock }"
 _LOCK = Query(
     "locks.take",
-    """
-    CALL () {
-      UNWIND $users AS id MATCH (n:User {id: id}) SET n._lock = true REMOVE n._lock
-    }
-    CALL () {
-      UNWIND $tweets AS id MATCH (n:Tweet {id: id}) SET n._lock = true REMOVE n._lock
-    }
+    f"""
+    {LOCK_USERS}
+    CALL () {{ UNWIND $tweets AS id MATCH (n:Tweet {{id: id}}) SET n._lock = true REMOVE n._lock }}
     """,
 )
 

@@ -12,7 +12,7 @@ from core.ties import RETWEETED, BitChange
 from core.tweets import Receipt, Tweet
 from graph.database import BATCH_SECONDS, WRITE_SECONDS, Database, Query, Transaction
 from graph.deletions import record_deletions
-from graph.locks import lock
+from graph.locks import LOCK_USERS, lock
 from graph.media import attach_to_tweet
 from graph.outbox import ADD_EVENTS, emit, event_rows
 from graph.records import from_tweet, to_tweet
@@ -47,6 +47,7 @@ _POST_AT_ONCE = Query(
     WITH $row AS row WHERE timestamp() < $deadline
       AND NOT EXISTS {{ (:Tweet {{id: row.properties.id}}) }}
       AND NOT EXISTS {{ UNWIND $receipts AS receipt MATCH (:Receipt {{key: receipt.key}}) }}
+    {LOCK_USERS}
     {_POST}
     """,
     WRITE_SECONDS,
@@ -103,7 +104,7 @@ class Tweets:
             return posted, Changed()
 
         def work(tx: Transaction) -> tuple[Tweet, Changed]:
-            lock(tx, users=[draft.author_id], tweets=draft.links.values())
+            lock(tx, users=draft.linked_users, tweets=draft.links.values())
             if receipt and (earlier := _earlier_tweet(tx, draft.author_id, receipt)):
                 return earlier, Changed()
             tweet = replace(draft, id=tx.new_id())
@@ -149,7 +150,8 @@ class Tweets:
 
     def _post_at_once(self, draft: Tweet, receipt: Receipt | None) -> Tweet | None:
         tweet = replace(draft, id=self._db.ids.take())
-        if self._db.run(_POST_AT_ONCE, deadline=system_clock() + _START_WITHIN, **_parameters(tweet, receipt)):
+        guards = {"deadline": system_clock() + _START_WITHIN, "users": sorted(tweet.linked_users)}
+        if self._db.run(_POST_AT_ONCE, **guards, **_parameters(tweet, receipt)):
             return tweet
         # The statement may have been sent twice, over a connection that broke after the commit.
         stored = self.by_id([tweet.id]).get(tweet.id)
