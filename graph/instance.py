@@ -78,6 +78,8 @@ class Instance:
         def work(tx: Transaction) -> Changed:
             old = _to_policy(tx.run(_LOCK_POLICY)[0][0])
             values = {name: value for name, value in {**old.values, **changes}.items() if value is not None}
+            if values == old.values:
+                return Changed()
             new = StoredPolicy(values, old.version + 1)
             tx.run(_WRITE, values={"policy": msgspec.json.encode(new).decode()})
             return emit(tx, Changed(policy=new))

@@ -27,6 +27,9 @@ _DELETE = Query(
     """,
 )
 
+_HAS_STATUS = Query(
+    "standing.has_status", "MATCH (u:User {id: $id}) WHERE coalesce(u.status, 'active') = $status RETURN true"
+)
 _SUSPENDED = Query(
     "standing.suspended",
     """
@@ -45,6 +48,8 @@ class Standing:
     def set_suspended(self, user_id: int, suspended: bool) -> Changed:
         def work(tx: Transaction) -> Changed:
             lock(tx, users=[user_id])
+            if tx.run(_HAS_STATUS, id=user_id, status="suspended" if suspended else "active"):
+                return Changed()
             changes = {"status": "suspended", "status_id": tx.new_id()}
             return update_user(tx, user_id, changes if suspended else dict.fromkeys(changes))[1]
 

@@ -30,9 +30,9 @@ _PRUNE = Query(
     "trends.prune", "MATCH (r:TrendRun) WHERE r.id < $before CALL (r) { DELETE r } IN TRANSACTIONS OF 500 ROWS"
 )
 
-_HIDE = Query("trends.hide", "MERGE (h:HiddenTrend {name: $name}) ON CREATE SET h.id = $id")
+_HIDE = Query("trends.hide", "MERGE (h:HiddenTrend {name: $name}) ON CREATE SET h.id = $id RETURN h.id = $id")
 
-_SHOW = Query("trends.show", "MATCH (h:HiddenTrend {name: $name}) DELETE h")
+_SHOW = Query("trends.show", "MATCH (h:HiddenTrend {name: $name}) DELETE h RETURN count(*) > 0")
 
 _HIDDEN = Query(
     "trends.hidden", "MATCH (h:HiddenTrend) WITH h ORDER BY h.id DESC RETURN collect(h.id), collect(h.name)"
@@ -68,11 +68,13 @@ class Trends:
     def prune(self, made_before: int) -> None:
         self._db.run(_PRUNE, before=first_id_at(made_before))
 
-    def hide(self, name: str) -> None:
-        self._db.write(lambda tx: tx.run(_HIDE, name=name, id=tx.new_id()))
+    def hide(self, name: str) -> bool:
+        """Hide a name, and return whether it was shown before."""
+        return bool(self._db.write(lambda tx: tx.run(_HIDE, name=name, id=tx.new_id()))[0][0])
 
-    def show(self, name: str) -> None:
-        self._db.run(_SHOW, name=name)
+    def show(self, name: str) -> bool:
+        """Let a name trend, and return whether it was hidden before."""
+        return bool(self._db.run(_SHOW, name=name)[0][0])
 
     def hidden(self) -> list[tuple[int, str]]:
         """Pairs of id and name, latest first."""

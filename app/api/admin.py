@@ -86,8 +86,8 @@ class Settings(MethodView):
         """
         policy = wrenfeed().policy
         if body:
-            with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body):
-                policy.change(body)
+            with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body) as outcome:
+                outcome.changed = policy.change(body)
         return json_response(policy.get().model_dump())
 
 
@@ -102,8 +102,9 @@ class Suspensions(MethodView):
 
 def _set_suspended(user: UserRef, suspended: bool) -> Response:
     account = wrenfeed().directory.account(user)
-    with audited("suspend" if suspended else "lift_suspension", f"@{account.username}", user_id=str(account.id)):
-        wrenfeed().moderation.set_suspended(account.id, suspended)
+    action = "suspend" if suspended else "lift_suspension"
+    with audited(action, f"@{account.username}", user_id=str(account.id)) as outcome:
+        outcome.changed = wrenfeed().moderation.set_suspended(account.id, suspended)
     return no_content()
 
 
@@ -128,8 +129,8 @@ class Tweet(MethodView):
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """Remove anyone's tweet"""
-        with audited("remove_tweet", id):
-            wrenfeed().moderation.remove_tweet(id)
+        with audited("remove_tweet", id) as outcome:
+            outcome.changed = wrenfeed().moderation.remove_tweet(id)
         return no_content()
 
 

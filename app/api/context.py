@@ -11,6 +11,7 @@ from marshmallow import Schema
 from app.api.parameters import parse_user
 from app.api.parsing import Parser
 from app.services.access import Caller
+from app.services.audit import Outcome
 from app.wiring import Wrenfeed
 from cache.valkey import Errand
 from core.addresses import client_address
@@ -69,7 +70,7 @@ def authenticate(*errands: Errand) -> Caller:
     return known
 
 
-def audited(action: str, target: object = None, **details: Any) -> AbstractContextManager[None]:
+def audited(action: str, target: object = None, **details: Any) -> AbstractContextManager[Outcome]:
     return wrenfeed().audit.recording(caller(), action, target, **details)
 
 

@@ -92,8 +92,8 @@ class HiddenTrend(MethodView):
         Its other forms, its hashtag and the phrases that contain it go too. Needs the role or the scope `admin`.
         """
         caller().require("admin")
-        with audited("hide_trend", name):
-            wrenfeed().trends.hide(name)
+        with audited("hide_trend", name) as outcome:
+            outcome.changed = wrenfeed().trends.hide(name)
         return no_content()
 
     @blp.response(204)
@@ -103,6 +103,6 @@ class HiddenTrend(MethodView):
         Needs the role or the scope `admin`.
         """
         caller().require("admin")
-        with audited("show_trend", name):
-            wrenfeed().trends.show(name)
+        with audited("show_trend", name) as outcome:
+            outcome.changed = wrenfeed().trends.show(name)
         return no_content()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
@@ -28,25 +29,36 @@ class AuditView(Struct):
     confirmed: bool
 
 
+@dataclass
+class Outcome:
+    # The action sets this to False if things already were as it would have made them.
+    changed: bool = True
+
+
 class AuditTrail:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
     @contextmanager
-    def recording(self, caller: Caller, action: str, target: object = None, **details: Any) -> Iterator[None]:
-        """The entry comes first, so no crash can leave an action without one. A refused action's is taken back."""
+    def recording(self, caller: Caller, action: str, target: object = None, **details: Any) -> Iterator[Outcome]:
+        """Record the action that the block carries out.
+
+        The entry comes first, so no crash can leave an action without one. It is taken back if the action is refused
+        or changes nothing.
+        """
         audit, named = self._graph.audit, None if target is None else str(target)[:MAX_TARGET_LENGTH]
         entry_id = audit.begin(
             AuditEntry(0, caller.name, action, named, None if caller.key else caller.user.id, details)
         )
+        outcome = Outcome()
         try:
-            yield
+            yield outcome
         except WrenfeedError as error:
             if not isinstance(error, Unavailable):
                 audit.discard(entry_id)
             raise
         with suppress(Unavailable):
-            audit.confirm(entry_id)
+            (audit.confirm if outcome.changed else audit.discard)(entry_id)
 
     def entries(self, bounds: Bounds, count: int) -> Page[AuditView]:
         entries, rest = page_of(self._graph.audit.latest(bounds, count + 1), bounds, count, lambda entry: entry.id)

@@ -18,8 +18,11 @@ class Moderation:
         self._directory = directory
         self._views = views
 
-    def set_suspended(self, user: UserRef, suspended: bool) -> None:
-        self._cache.after_commit(self._graph.standing.set_suspended(self._directory.account(user).id, suspended))
+    def set_suspended(self, user: UserRef, suspended: bool) -> bool:
+        """Suspend an account or lift its suspension, and return whether that changed anything."""
+        change = self._graph.standing.set_suspended(self._directory.account(user).id, suspended)
+        self._cache.after_commit(change)
+        return bool(change.accounts)
 
     def suspended(self, bounds: Bounds, count: int) -> Page[UserView]:
         def show(rows: Sequence[tuple[int, int]]) -> list[UserView]:
@@ -30,8 +33,10 @@ class Moderation:
             lambda at, limit: window_of(self._graph.standing.suspended(at, limit), limit), show, bounds, count
         )
 
-    def remove_tweet(self, tweet_id: int) -> None:
+    def remove_tweet(self, tweet_id: int) -> bool:
+        """Delete anyone's tweet. Returns False if someone else deleted it at the same moment."""
         tweet = self._graph.tweets.by_id([tweet_id]).get(tweet_id)
         if tweet is None:
             raise no_such_tweet()
-        self._cache.after_commit(self._graph.tweets.delete(tweet))
+        self._cache.after_commit(change := self._graph.tweets.delete(tweet))
+        return bool(change.deleted_tweets)

@@ -19,10 +19,11 @@ class LivePolicy:
         self._recent = Recent(clock, self._read)
         self.get = self._recent.get
 
-    def change(self, changes: Mapping[str, Any]) -> Policy:
-        self._cache.after_commit(self._graph.instance.change_policy(changes))
+    def change(self, changes: Mapping[str, Any]) -> bool:
+        """Store an admin's values, and return whether any differs from what was stored."""
+        self._cache.after_commit(change := self._graph.instance.change_policy(changes))
         self._recent.forget()
-        return self.get()
+        return change.policy is not None
 
     def _read(self) -> Policy:
         stored = self._cache.policy.get([POLICY], lambda _: {POLICY: self._graph.instance.policy()})[POLICY]

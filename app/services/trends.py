@@ -74,14 +74,14 @@ class Trends:
     def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
         return self._gated(self._graph.trends.history(start, end, step))
 
-    def hide(self, name: str) -> None:
+    def hide(self, name: str) -> bool:
         name, hidden = _checked(name), {name for _, name in self._graph.trends.hidden()}
         if name not in hidden and len(hidden) >= MAX_HIDDEN:
             raise Invalid("too_many_hidden_trends", f"{MAX_HIDDEN:,} names are hidden, which is the limit.")
-        self._graph.trends.hide(name)
+        return self._graph.trends.hide(name)
 
-    def show(self, name: str) -> None:
-        self._graph.trends.show(_checked(name))
+    def show(self, name: str) -> bool:
+        return self._graph.trends.show(_checked(name))
 
     def hidden(self, bounds: Bounds, count: int) -> Page[HiddenTrendView]:
         rows = [row for row in self._graph.trends.hidden() if row[0] < bounds.before]

@@ -57,3 +57,17 @@ def test_a_requested_job_runs_once_though_it_is_not_due(site, admin):
     assert state() == "requested"
     assert [bool(site.worker.batch.run_if_due("prune")) for _ in range(2)] == [True, False]
     assert state() == "idle"
+
+
+def test_an_action_that_changes_nothing_leaves_no_entry(admin, ann):
+    for _ in range(2):
+        admin.delete("/v1/admin/suspensions/@ann")
+        admin.delete("/v1/admin/hidden-trends/rude")
+        admin.patch("/v1/admin/settings", {"timeline_length": None})
+    assert admin.items("/v1/admin/audit") == []
+
+    for _ in range(2):
+        admin.put("/v1/admin/suspensions/@ann")
+        admin.put("/v1/admin/hidden-trends/rude")
+        admin.patch("/v1/admin/settings", {"timeline_length": 5})
+    assert [entry["action"] for entry in admin.items("/v1/admin/audit")] == ["change_settings", "hide_trend", "suspend"]
