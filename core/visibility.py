@@ -140,8 +140,11 @@ def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
     viewer_id = facts.viewer_id
     if tweet.hidden_from and (viewer_id == NOBODY or viewer_id in tweet.hidden_from):
         return False
+    # A reply for followers names the person whom it answers here.
+    if viewer_id in tweet.visible_to:
+        return True
     if tweet.audience == "chosen":
-        return viewer_id in tweet.visible_to or any(span.user_id == viewer_id for span in tweet.entities.mentions)
+        return any(span.user_id == viewer_id for span in tweet.entities.mentions)
     return (tweet.audience == "public" and not author.protected) or _is_or_follows(facts, author.id)
 
 

@@ -1,11 +1,14 @@
 """Finds users by id or by name, before any question of who may see them."""
 
 from collections.abc import Collection
+from typing import TypeVar
 
 from cache.store import Cache
 from core.errors import no_such_user
-from core.users import Account, UserRef, handle_of
+from core.users import NOBODY, Account, UserRef, handle_of
 from graph.store import Graph
+
+Ref = TypeVar("Ref", bound=UserRef)
 
 
 class Directory:
@@ -25,14 +28,17 @@ class Directory:
         raise no_such_user()
 
     def account(self, user: UserRef) -> Account:
-        user_id = self.id_of(user)
-        account = self._cache.accounts.get([user_id], self._graph.users.accounts)[user_id]
-        if account is None or account.status == "deleted":
-            raise no_such_user()
-        return account
+        for account in self.accounts([user]).values():
+            return account
+        raise no_such_user()
+
+    def accounts(self, users: Collection[Ref]) -> dict[Ref, Account]:
+        """Look up many users in two round trips. Those who are unknown or deleted are left out."""
+        named = self.ids_by_handle({handle_of(user) for user in users if isinstance(user, str)})
+        ids = {user: named.get(handle_of(user), NOBODY) if isinstance(user, str) else user for user in users}
+        accounts = self._cache.accounts.get(set(ids.values()) - {NOBODY}, self._graph.users.accounts)
+        return {user: found for user, id_ in ids.items() if (found := accounts.get(id_)) and found.status != "deleted"}
 
     def mentionable(self, handles: Collection[str]) -> dict[str, int]:
-        """Ids by handle, without the names that deleted accounts keep reserved."""
-        ids = self.ids_by_handle(handles)
-        accounts = self._cache.accounts.get(ids.values(), self._graph.users.accounts)
-        return {handle: id_ for handle, id_ in ids.items() if (found := accounts[id_]) and found.status != "deleted"}
+        """Return ids by handle, without the names that deleted accounts keep reserved."""
+        return {handle: account.id for handle, account in self.accounts(handles).items()}

@@ -83,19 +83,18 @@ class Posting:
             if not is_public(facts, quoted.id):
                 raise not_public()
             tweet = replace(tweet, quote_id=quoted.id, quote_user_id=quoted.author_id)
-        if tweet.visible_to and tweet.audience != "chosen":
+        if draft.visible_to and tweet.audience != "chosen":
             raise Invalid("audience_not_chosen", 'visible_to needs the audience "chosen".')
         return tweet
 
     def _ids(self, users: Sequence[UserRef], field: str) -> tuple[int, ...]:
         """A name that is dropped in silence would show the tweet to someone whom its author meant to keep out."""
-        ids = []
+        accounts, ids = self._directory.accounts(users), []
         for user in users:
-            try:
-                ids.append(self._directory.account(user).id)
-            except NotFound:
+            if user not in accounts:
                 name = f"@{user}" if isinstance(user, str) else user
-                raise Invalid("unknown_user", f"{field} names {name}, and there is no such user.") from None
+                raise Invalid("unknown_user", f"{field} names {name}, and there is no such user.")
+            ids.append(accounts[user].id)
         return tuple(dict.fromkeys(ids))
 
 
@@ -108,9 +107,10 @@ def _as_reply(tweet: Tweet, parent: Tweet, inherit: bool) -> Tweet:
     )
     if not inherit:
         return reply
-    # Only its author may know a tweet's lists, so anyone else's answer to a chosen tweet goes to that author.
+    # Only its author may know a tweet's lists, so anyone else's answer names that author alone. For the audience
+    # `followers` that matters too: the author need not be among the answerer's own.
     own = parent.author_id == tweet.author_id
-    mentioned = (mention.user_id for mention in parent.entities.mentions)
+    mentioned = (mention.user_id for mention in parent.entities.mentions if parent.audience == "chosen")
     visible_to = tuple(dict.fromkeys((*parent.visible_to, *mentioned))) if own else (parent.author_id,)
     hidden_from = tuple(dict.fromkeys((*(parent.hidden_from if own else ()), *tweet.hidden_from)))
     if max(len(visible_to), len(hidden_from)) > MAX_NAMED:
@@ -119,6 +119,6 @@ def _as_reply(tweet: Tweet, parent: Tweet, inherit: bool) -> Tweet:
     return replace(
         reply,
         audience=parent.audience,
-        visible_to=tweet.visible_to or (visible_to if parent.audience == "chosen" else ()),
+        visible_to=tweet.visible_to or (visible_to if parent.audience != "public" else ()),
         hidden_from=hidden_from,
     )

@@ -207,3 +207,34 @@ def test_an_answer_to_ones_own_tweet_reaches_the_same_people(site, ann, bob, cat
     aside = ann.tweet("and more", reply_to_id=ann.tweet("psst @bob", audience="chosen"))
     for viewer, status in ((bob, 200), (cat, 404)):
         viewer.get(f"/v1/tweets/{aside}", expect=status)
+
+
+@pytest.mark.parametrize("protected", [False, True])
+def test_a_reply_to_a_followers_only_tweet_reaches_the_one_it_answers(site, ann, bob, cat, protected):
+    for follower in (bob, cat):
+        follower.follow(ann)
+    cat.patch("/v1/me", {"protected": protected})
+    first = ann.tweet("for my followers", audience="followers")
+    reply = cat.tweet("an answer", reply_to_id=first)
+    cat.tweet("and more", reply_to_id=reply)
+    site.drain()
+
+    assert ann.get(f"/v1/tweets/{reply}")["audience"] == "followers"
+    assert ann.texts(f"/v1/tweets/{first}/replies") == ["an answer"]
+    assert ann.texts(f"/v1/tweets/{first}/thread") == ["and more", "an answer", "for my followers"]
+    assert [item["tweet"]["id"] for item in ann.items("/v1/notifications") if item["kind"] == "reply"] == [reply]
+    assert bob.texts(f"/v1/tweets/{first}/thread") == ["for my followers"]
+
+
+@pytest.mark.parametrize("choice", [{"audience": "followers"}, {"hidden_from": ["@ann"]}])
+def test_a_reply_keeps_the_audience_that_its_author_chose(ann, cat, choice):
+    cat.follow(ann)
+    reply = cat.tweet("aside", reply_to_id=ann.tweet("for my followers", audience="followers"), **choice)
+    ann.get(f"/v1/tweets/{reply}", expect=404)
+
+
+def test_the_longest_audience_is_looked_up_at_once(site, ann):
+    names = [site.user(f"friend{number}").username for number in range(10)]
+    with site.queries() as sent:
+        ann.tweet("psst", audience="chosen", visible_to=[f"@{name}" for name in names])
+    assert sent.count("users.ids_by_handle") == 1
