@@ -16,6 +16,8 @@ REACTIONS: frozenset[NotificationKind] = frozenset(("follow", "follow_request", 
 
 NOTIFICATION_LIFE = 30 * DAY
 MAX_UNREAD = 1000
+# How often one person's follow requests notify another, until the last of them has been forgotten.
+MAX_REQUEST_NOTICES = 3
 # A group names this many of its newest actors. Only those pass the gate; the rest are a number.
 NAMED_ACTORS = 100
 

@@ -1,7 +1,7 @@
 """Walking a list that is sorted by id."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from core.errors import Unavailable
 from core.ids import MAX_ID
@@ -19,7 +19,7 @@ MAX_FETCH_SIZE = 400
 Entry = tuple[int, int]
 
 # The first member of a row is its position in the list.
-Row = TypeVar("Row", bound=tuple[int, ...])
+Row = TypeVar("Row", bound=tuple[Any, ...])
 Item = TypeVar("Item")
 
 
@@ -29,6 +29,10 @@ class Bounds(NamedTuple):
     after: int = 0
     before: int = MAX_ID
     upward: bool = False
+
+    @property
+    def ids(self) -> range:
+        return range(self.after + 1, self.before)
 
     def past(self, position: int) -> "Bounds":
         return Bounds(position, self.before, True) if self.upward else Bounds(self.after, position)

@@ -1,37 +1,52 @@
 """Lists of tweets by what they answer, share or are tagged with. Each is one walk along an index."""
 
-from core.paging import Bounds, Entry
+from collections.abc import Sequence
+
+from core.paging import Bounds, Entry, Window, window_of
 from graph.database import Database, Query
+from graph.visibility import SEES_TWEET, filtered_walk, walk_parameters, walked
 
 _ORDERS = {False: "DESC", True: "ASC"}
 
 
-def _by_property(name: str) -> dict[bool, Query]:
+def _walk_by(name: str) -> str:
+    return f"""
+      MATCH (t:Tweet) USING INDEX t:Tweet({name}, id)
+      WHERE t.{name} = $key AND t.id > $after AND t.id < $before"""
+
+
+def _visible_by(name: str) -> dict[bool, Query]:
     return {
         upward: Query(
             f"conversations.by_{name}",
-            f"""
-            MATCH (t:Tweet) USING INDEX t:Tweet({name}, id)
-            WHERE t.{name} = $key AND t.id > $after AND t.id < $before
-            WITH t ORDER BY t.{name} {order}, t.id {order} LIMIT $limit
-            RETURN collect(t.id), collect(t.author_id)
-            """,
+            filtered_walk(_walk_by(name), "t", f"t.{name} {order}, t.id {order}", SEES_TWEET, "[t.id, t.author_id]"),
         )
         for upward, order in _ORDERS.items()
     }
 
 
-REPLIES = _by_property("reply_to_id")
-RETWEETS = _by_property("retweet_of_id")
-CONVERSATION = _by_property("conversation_id")
-
+REPLIES = _visible_by("reply_to_id")
+CONVERSATION = _visible_by("conversation_id")
+RETWEETS = {
+    upward: Query(
+        "conversations.by_retweet_of_id",
+        f"""
+        {_walk_by("retweet_of_id")}
+        WITH t ORDER BY t.retweet_of_id {order}, t.id {order} LIMIT $limit
+        RETURN collect(t.id), collect(t.author_id)
+        """,
+    )
+    for upward, order in _ORDERS.items()
+}
+# This walk never gives up, since a short page would tell an outsider that hidden tweets have the hashtag.
 TAGGED = {
     upward: Query(
         "conversations.tagged",
         f"""
         MATCH (t:Tweet)-[r:TAGGED]->() USING INDEX r:TAGGED(key, tweet_id)
         WHERE r.key = $key AND r.tweet_id > $after AND r.tweet_id < $before
-        WITH r, t ORDER BY r.key {order}, r.tweet_id {order} LIMIT $limit
+        WITH r, t ORDER BY r.key {order}, r.tweet_id {order} WHERE {SEES_TWEET}
+        WITH r, t LIMIT $limit
         RETURN collect(r.tweet_id), collect(t.author_id)
         """,
     )
@@ -40,24 +55,37 @@ TAGGED = {
 
 
 class Conversations:
+    """The lists that take a viewer leave out the tweets that the gate would hide from them."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def replies(self, tweet_id: int, bounds: Bounds, limit: int) -> list[Entry]:
-        return self._walk(REPLIES, tweet_id, bounds, limit)
+    def replies(self, viewer_id: int, tweet_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+        return self._visible(REPLIES, viewer_id, tweet_id, bounds, limit)
 
     def retweets(self, tweet_id: int, bounds: Bounds, limit: int) -> list[Entry]:
-        return self._walk(RETWEETS, tweet_id, bounds, limit)
+        query = RETWEETS[bounds.upward]
+        return self._db.columns(query, key=tweet_id, after=bounds.after, before=bounds.before, limit=limit)
 
-    def thread(self, root_id: int, bounds: Bounds, limit: int) -> list[Entry]:
-        """Only replies store their conversation's id. The root is added here, without its author's."""
-        entries = self._walk(CONVERSATION, root_id, bounds, limit)
-        if bounds.after < root_id < bounds.before:
-            entries = sorted([*entries, (root_id, 0)], reverse=not bounds.upward)
-        return entries[:limit]
+    def thread(self, viewer_id: int, root_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+        """List a conversation. Only replies store its id, so the root is added here, without its author's."""
+        replies, _, gave_up_at = self._visible(CONVERSATION, viewer_id, root_id, bounds, limit)
+        unread = bounds.past(gave_up_at) if gave_up_at else None
+        if root_id in bounds.ids and not (unread and root_id in unread.ids):
+            replies = sorted([*replies, (root_id, 0)], reverse=not bounds.upward)
+        return walked(replies[:limit], limit, gave_up_at)
 
-    def tagged(self, key: str, bounds: Bounds, limit: int) -> list[Entry]:
-        return self._walk(TAGGED, key, bounds, limit)
+    def tagged(self, viewer_id: int, keys: Sequence[str], bounds: Bounds, limit: int) -> Window[Entry]:
+        """List the tweets under any of a hashtag's keys. The newest key comes first in `keys`."""
+        query, parameters = TAGGED[bounds.upward], walk_parameters(viewer_id, bounds, limit)
+        # The oldest key is read first, so a tweet that a migration moves meanwhile is not missed.
+        entries = {entry for key in reversed(keys) for entry in self._db.columns(query, key=key, **parameters)}
+        return window_of(sorted(entries, reverse=not bounds.upward)[:limit], limit)
 
-    def _walk(self, queries: dict[bool, Query], key: int | str, bounds: Bounds, limit: int) -> list[Entry]:
-        return self._db.columns(queries[bounds.upward], key=key, after=bounds.after, before=bounds.before, limit=limit)
+    def _visible(
+        self, queries: dict[bool, Query], viewer_id: int, key: int, bounds: Bounds, limit: int
+    ) -> Window[Entry]:
+        found, gave_up_at = self._db.run(queries[bounds.upward], key=key, **walk_parameters(viewer_id, bounds, limit))[
+            0
+        ]
+        return walked([(tweet_id, author_id) for tweet_id, author_id in found], limit, gave_up_at)

@@ -5,6 +5,7 @@ the recipient, and it carries the group's size and newest actors. Every write ho
 ids rise. So id order is commit order, and a read marker never covers a notification that is still to come.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -14,8 +15,7 @@ import msgspec
 from core.clock import MINUTE
 from core.events import Announce, Event, Handoff, Notified, Push
 from core.ids import time_of
-from core.notifications import NAMED_ACTORS, Cause, Notification
-from core.paging import Bounds
+from core.notifications import MAX_REQUEST_NOTICES, NAMED_ACTORS, Cause, Notification
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
 from graph.outbox import add_events, event_rows
@@ -23,7 +23,7 @@ from graph.outbox import add_events, event_rows
 # A larger group is pushed once a minute at most.
 ALWAYS_PUSHED = 10
 
-_FIELDS = "{.id, .recipient_id, .kind, .group, .actor_ids, .member_ids, .size, .tweet_id}"
+GROUP_FIELDS = "{.id, .recipient_id, .kind, .group, .actor_ids, .member_ids, .size, .tweet_id}"
 
 _MEMBERS = """
     MATCH (n:Notification) USING INDEX n:Notification(standing_in, id) WHERE n.standing_in = group AND n.id > 0
@@ -60,7 +60,9 @@ _STATES = Query(
         WHEN 'retweet' THEN retweet IS NOT NULL
         ELSE t IS NOT NULL
       END,
-      n.kind, n.group, n.standing_in IS NOT NULL
+      EXISTS { (recipient)-[:BLOCKS]-(actor) },
+      CASE cause.kind WHEN 'follow_request' THEN head([(actor)-[r:REQUESTED]->(recipient) | r.id]) END,
+      n.kind, n.group, n.standing_in IS NOT NULL, coalesce(n.request_id, n.id), coalesce(n.notices, 1)
     ])
     """,
 )
@@ -79,45 +81,22 @@ _UNLIST = Query(
     f"""
     UNWIND $groups AS group
     CALL (group) {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT 1 }}
+    WITH group, n, n.size AS size
     REMOVE n.listed_for, n.actor_ids, n.member_ids, n.size
-    RETURN collect([group, n.id])
+    RETURN collect([group, n.id, size])
     """,
 )
 
 _LIST = Query(
     "notifications.list",
     f"""
-    UNWIND $groups AS group
-    WITH group, COLLECT {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT $named }} AS newest WHERE size(newest) > 0
+    UNWIND $sizes AS row
+    WITH row[0] AS group, row[1] AS counted
+    WITH counted, COLLECT {{ {_MEMBERS} RETURN n {_NEWEST_FIRST} LIMIT $named }} AS newest WHERE size(newest) > 0
     WITH newest[0] AS head, [n IN newest | n.actor_id] AS actor_ids, [n IN newest | n.id] AS member_ids,
-         CASE WHEN size(newest) < $named THEN size(newest) ELSE COUNT {{ {_MEMBERS} }} END AS size
+         CASE WHEN size(newest) < $named THEN size(newest) ELSE counted END AS size
     SET head.listed_for = head.recipient_id, head.actor_ids = actor_ids, head.member_ids = member_ids, head.size = size
-    RETURN collect(head {_FIELDS})
-    """,
-)
-
-LISTED = {
-    upward: Query(
-        "notifications.listed",
-        f"""
-        MATCH (n:Notification) USING INDEX n:Notification(listed_for, id)
-        WHERE n.listed_for = $user_id AND n.id > $after AND n.id < $before
-        WITH n ORDER BY n.listed_for {order}, n.id {order} LIMIT $limit
-        RETURN collect(n {_FIELDS})
-        """,
-    )
-    for upward, order in ((False, "DESC"), (True, "ASC"))
-}
-
-_MARKER = Query("notifications.marker", "MATCH (u:User {id: $user_id}) RETURN u.notifications_read")
-
-_MARK = Query(
-    "notifications.mark",
-    """
-    MATCH (u:User {id: $user_id})
-    WITH u, CASE WHEN $id < u.last_notification_id THEN $id ELSE u.last_notification_id END AS id
-    WHERE id > coalesce(u.notifications_read, 0)
-    SET u.notifications_read = id
+    RETURN collect(head {GROUP_FIELDS})
     """,
 )
 
@@ -136,7 +115,13 @@ _DOOMED = {
     )
 }
 
-_DELETE = Query("notifications.delete", "UNWIND $keys AS key MATCH (n:Notification {key: key}) DELETE n")
+_DELETE = Query(
+    "notifications.delete",
+    """
+    UNWIND $keys AS key MATCH (n:Notification {key: key})
+    WITH n, n.standing_in AS group DELETE n RETURN collect(group)
+    """,
+)
 
 
 class _Recipient(NamedTuple):
@@ -145,9 +130,33 @@ class _Recipient(NamedTuple):
     subscriptions: list[int]
 
 
+class _State(NamedTuple):
+    """What the graph says of a cause now, and what is stored of its notification, if it has one."""
+
+    holds: bool
+    blocked: bool
+    request_id: int | None
+    stored_kind: str | None
+    group: str | None
+    standing: bool
+    # The id of the last follow request that was told of, and how many were.
+    told_request_id: int
+    notices: int
+
+    def is_news(self, cause: Cause) -> bool:
+        if not self.holds or self.stored_kind is None:
+            return self.holds
+        if self.request_id:
+            return self.request_id > self.told_request_id and self.notices < MAX_REQUEST_NOTICES
+        # A mention that was switched off is still news to someone who watches its author.
+        return not self.group and cause.kind == "tweet" and self.stored_kind != "tweet"
+
+
 class _Regrouping:
-    def __init__(self, old_heads: dict[str, int]) -> None:
-        self.old_heads = old_heads
+    def __init__(self, unlisted: list[tuple[str, int, int]]) -> None:
+        self.old_heads = {group: head_id for group, head_id, _ in unlisted}
+        # Whoever changes the members moves these, so that a large group is never counted again.
+        self.sizes = Counter({group: size for group, _, size in unlisted})
         self.heads: list[Notification] = []
 
 
@@ -172,24 +181,6 @@ class Notifications:
         if groups or follow_ups:
             self._db.write(work)
 
-    def listed(self, user_id: int, bounds: Bounds, limit: int) -> list[Notification]:
-        rows = self._db.run(
-            LISTED[bounds.upward], user_id=user_id, after=bounds.after, before=bounds.before, limit=limit
-        )
-        return msgspec.convert(rows[0][0], list[Notification])
-
-    def read_marker(self, user_id: int) -> int:
-        return next((row[0] or 0 for row in self._db.run(_MARKER, user_id=user_id)), 0)
-
-    def mark_read(self, user_id: int, up_to_id: int) -> None:
-        """The marker never moves back, nor past the newest notification."""
-
-        def work(tx: Transaction) -> None:
-            lock(tx, users=[user_id])
-            tx.run(_MARK, user_id=user_id, id=up_to_id)
-
-        self._db.write(work)
-
     def prune(self, before: int, limit: int) -> int:
         return self._db.write(lambda tx: _forget(tx, "old", before, limit), BATCH_SECONDS)
 
@@ -201,17 +192,18 @@ def forget_notifications(tx: Transaction, owner_id: int, limit: int) -> int:
 def _forget(tx: Transaction, which: str, id_: int, limit: int) -> int:
     if doomed := tx.run(_DOOMED[which], id=id_, limit=limit)[0][0]:
         lock(tx, users=[recipient_id for _, recipient_id, _ in doomed])
-        with _regrouping(tx, {group for _, _, group in doomed if group}):
-            tx.run(_DELETE, keys=[key for key, _, _ in doomed])
+        with _regrouping(tx, {group for _, _, group in doomed if group}) as regrouping:
+            regrouping.sizes.subtract(tx.run(_DELETE, keys=[key for key, _, _ in doomed])[0][0])
     return len(doomed)
 
 
 @contextmanager
 def _regrouping(tx: Transaction, groups: Collection[str]) -> Iterator[_Regrouping]:
-    """Around any change to the members of `groups`."""
-    regrouping = _Regrouping(dict(tx.run(_UNLIST, groups=list(groups))[0][0]))
+    """Take `groups` off their recipients' lists, and list them afresh after the block has changed their members."""
+    regrouping = _Regrouping(tx.run(_UNLIST, groups=list(groups))[0][0])
     yield regrouping
-    regrouping.heads = msgspec.convert(tx.run(_LIST, groups=list(groups), named=NAMED_ACTORS)[0][0], list[Notification])
+    sizes = [(group, regrouping.sizes[group]) for group in groups]
+    regrouping.heads = msgspec.convert(tx.run(_LIST, sizes=sizes, named=NAMED_ACTORS)[0][0], list[Notification])
 
 
 def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list[Event]:
@@ -228,27 +220,30 @@ def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list
         causes.setdefault(cause.key, cause)
 
     new: list[dict[str, Any]] = []
-    toggled, changed, last_ids = [], set(), dict[int, int]()
+    toggled, growth, last_ids = [], Counter[str](), dict[int, int]()
     rows = [{**cause._asdict(), "key": key} for key, cause in causes.items()]
-    for key, holds, known_as, group, standing in tx.run(_STATES, causes=rows)[0][0]:
-        cause = causes[key]
-        # A mention that was switched off is still news to someone who watches its author.
-        if holds and (known_as is None or (not group and known_as != cause.kind == "tweet")):
+    for key, *stored in tx.run(_STATES, causes=rows)[0][0]:
+        cause, state = causes[key], _State(*stored)
+        if state.is_news(cause):
             last_id = last_ids.get(cause.recipient_id, recipients[cause.recipient_id].last_id)
             id_ = last_ids[cause.recipient_id] = max(tx.new_id(), last_id + 1)
-            # One that is switched off joins no group. It is stored so that a replay cannot bring it up later.
-            group = None if is_off(cause) else groups[cause]
+            # One that is switched off or crosses a block joins no group. It is stored so that a replay cannot bring
+            # it up later.
+            group = None if is_off(cause) or state.blocked else groups[cause]
             new.append({**cause._asdict(), "key": key, "id": id_, "group": group, "standing_in": group})
-        elif group and holds != standing:
-            toggled.append((key, group if holds else None))
-        else:
-            continue
-        changed.add(group)
-    if not changed:
+            if state.request_id:
+                new[-1] |= {"request_id": state.request_id, "notices": state.notices + 1 if state.stored_kind else 1}
+            if group:
+                growth[group] += 1
+        elif state.group and state.holds != state.standing:
+            toggled.append((key, state.group if state.holds else None))
+            growth[state.group] += 1 if state.holds else -1
+    if not (new or toggled):
         return []
-
-    with _regrouping(tx, changed - {None}) as regrouping:
+    with _regrouping(tx, growth) as regrouping:
         tx.run(_WRITE, new=new, toggled=toggled, last_ids=list(last_ids.items()))
+        regrouping.sizes.update(growth)
+
     fresh = tuple(head for head in regrouping.heads if head.id > recipients[head.recipient_id].last_id)
     events: list[Event] = [Notified(fresh)] if fresh else []
     for head in fresh:

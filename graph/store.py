@@ -20,6 +20,7 @@ from graph.engagement import Engagement
 from graph.export import ExportReader
 from graph.favorites import Favorites
 from graph.identities import Identities
+from graph.inbox import Inbox
 from graph.instance import Instance
 from graph.inventory import Inventory
 from graph.leases import Leases
@@ -58,6 +59,7 @@ class Graph:
         self.export = ExportReader(db)
         self.favorites = Favorites(db)
         self.identities = Identities(db)
+        self.inbox = Inbox(db)
         self.instance = Instance(db)
         self.inventory = Inventory(db)
         self.leases = Leases(db)

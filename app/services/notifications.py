@@ -1,6 +1,7 @@
 """One's notifications. The list, the unread count, the stream and push all show them through here."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from app.feed.views import AuthorView, TweetView, Views
 from core.clock import to_iso
 from core.ids import time_of
 from core.notifications import MAX_UNREAD, Notification, NotificationKind
-from core.paging import Bounds, Page, Window, fill_page, window_of
+from core.paging import Bounds, Page, fill_page
 from core.visibility import Facts, Wanted, notifying_actors, visible_tweet
 from graph.store import Graph
 
@@ -43,14 +44,16 @@ class Notifications:
         self._views = views
 
     def inbox(self, user_id: int, bounds: Bounds, count: int) -> Inbox:
-        facts, marker = Facts(user_id), self._graph.notifications.read_marker(user_id)
+        facts, marker = Facts(user_id), self._graph.inbox.read_marker(user_id)
         return Inbox(self._page(facts, marker, bounds, count), self._unread(facts, marker), marker)
 
     def page(self, user_id: int, bounds: Bounds, count: int) -> Page[NotificationView]:
-        return self._page(Facts(user_id), self._graph.notifications.read_marker(user_id), bounds, count)
+        return self._page(Facts(user_id), self._graph.inbox.read_marker(user_id), bounds, count)
 
     def mark_read(self, user_id: int, up_to_id: int) -> None:
-        self._graph.notifications.mark_read(user_id, up_to_id)
+        """Move the marker, as far as the newest visible notification. A hidden one must not show through it."""
+        for newest in self._page(Facts(user_id), 0, Bounds(), 1).items:
+            self._graph.inbox.mark_read(user_id, min(up_to_id, int(newest.id)))
 
     def shown(self, notifications: Sequence[Notification]) -> list[NotificationView | None]:
         """New ones of any recipients, each as its own sees it now."""
@@ -79,14 +82,8 @@ class Notifications:
     def _walk(
         self, user_id: int, show: Callable[[list[Notification]], list[Item | None]], bounds: Bounds, count: int
     ) -> Page[Item]:
-        found: dict[int, Notification] = {}
-
-        def source(at: Bounds, limit: int) -> Window[tuple[int]]:
-            listed = self._graph.notifications.listed(user_id, at, limit)
-            found.update((one.id, one) for one in listed)
-            return window_of([(one.id,) for one in listed], limit)
-
-        return fill_page(source, lambda rows: show([found[id_] for (id_,) in rows]), bounds, count)
+        source = partial(self._graph.inbox.listed, user_id)
+        return fill_page(source, lambda rows: show([one for _, one in rows]), bounds, count)
 
     def _view(self, facts: Facts, one: Notification, marker: int) -> NotificationView | None:
         if not (actors := notifying_actors(facts, one)):

@@ -12,7 +12,7 @@ from app.services.directory import Directory
 from cache.valkey import Errand
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
-from core.text import hashtag_key
+from core.text import hashtag_keys
 from core.users import UserRef
 from core.visibility import Facts, home_page_rule
 from graph.store import Graph
@@ -59,15 +59,17 @@ class Timelines:
 
     def replies(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[TweetView]:
         _, tweet = self._reader.original(viewer_id, tweet_id)
-        return self._reader.tweets(viewer_id, pulled(self._graph.conversations.replies, tweet.id), bounds, count)
+        source = partial(self._graph.conversations.replies, viewer_id, tweet.id)
+        return self._reader.tweets(viewer_id, source, bounds, count)
 
     def thread(self, viewer_id: int, tweet_id: int, bounds: Bounds, count: int) -> Page[TweetView]:
         _, tweet = self._reader.original(viewer_id, tweet_id)
-        source = pulled(self._graph.conversations.thread, tweet.conversation_id or tweet.id)
+        source = partial(self._graph.conversations.thread, viewer_id, tweet.conversation_id or tweet.id)
         return self._reader.tweets(viewer_id, source, bounds, count)
 
     def tagged(self, viewer_id: int, tag: str, bounds: Bounds, count: int) -> Page[TweetView]:
-        source = pulled(self._graph.conversations.tagged, hashtag_key(tag).removeprefix("#"))
+        keys = [key.removeprefix("#") for key in hashtag_keys(tag)]
+        source = partial(self._graph.conversations.tagged, viewer_id, keys)
         return self._reader.tweets(viewer_id, source, bounds, count)
 
     def _visible(self, viewer_id: int, user: UserRef) -> int:

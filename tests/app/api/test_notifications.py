@@ -1,9 +1,12 @@
+from functools import partial
+
 import pytest
 
 from app.services import notifications as service
 from core.clock import DAY, MINUTE
 from graph import notifications as stored
 from jobs import notifying
+from tests.support.profiling import database_hits
 from tests.support.site import at_once
 
 URL = "/v1/notifications"
@@ -364,3 +367,76 @@ def test_a_purge_leaves_none_that_the_account_got_or_caused(site, ann, bob, cat)
     site.run_job("purge")
     assert site.count("(:Notification)") == 1
     assert told(ann) == ["favorite cat"]
+
+
+@pytest.mark.parametrize("answer", ["PUT", "DELETE"], ids=["approved", "refused"])
+@pytest.mark.parametrize("worker_keeps_up", [True, False])
+def test_a_new_request_notifies_again_but_not_without_end(site, ann, bob, answer, worker_keeps_up):
+    ann.patch("/v1/me", {"protected": True, "notification_kinds": ["follow_request"]})
+    unread = []
+    for _ in range(4):
+        bob.follow(ann)
+        replay = site.save_outbox()
+        site.drain()
+        unread.append(ann.get(URL)["unread_count"])
+        read_all(ann)
+        replay()
+        site.drain()
+        assert (told(ann), ann.get(URL)["unread_count"]) == (["follow_request bob"], 0)
+        ann.request(answer, "/v1/me/followers/@bob")
+        bob.unfollow(ann)
+        if worker_keeps_up:
+            site.drain()
+    assert unread == [1, 1, 1, 0]
+
+    site.advance(31 * DAY)
+    site.run_job("prune")
+    bob.follow(ann)
+    site.drain()
+    assert ann.get(URL)["unread_count"] == 1
+
+
+def test_the_read_marker_tells_nothing_of_a_hidden_notification(site, ann, bob):
+    bob.tweet("hi @ann")
+    bob.tweet("about @ann", audience="followers")
+    site.drain()
+    ann.put(f"{URL}/read", {"up_to_id": str(2**63 - 1)})
+    page = ann.get(URL)
+    assert [page["read_up_to_id"]] == [item["id"] for item in page["items"]]
+
+
+def test_a_large_groups_size_follows_its_members(site, ann, monkeypatch):
+    monkeypatch.setattr(stored, "NAMED_ACTORS", 2)
+    tweet, fans = ann.tweet("first"), [site.user(f"fan{number}") for number in range(6)]
+
+    def size_after(*acts):
+        for act in acts:
+            act()
+        site.drain()
+        return ann.items(URL)[0]["actors_count"]
+
+    url = f"/v1/tweets/{tweet}/favorite"
+    assert size_after(*(partial(fan.put, url) for fan in fans[:5])) == 5
+    assert size_after(partial(fans[0].delete, url), partial(fans[4].delete, url), partial(fans[5].put, url)) == 4
+    assert size_after(partial(fans[0].put, url)) == 5
+    assert size_after(*(partial(fan.delete, "/v1/me") for fan in fans[3:5]), partial(site.run_job, "purge")) == 4
+
+
+def test_joining_a_group_takes_the_same_work_whatever_its_size(site, ann, bob, cat, monkeypatch):
+    tweet = ann.tweet("viral")
+    bob.favorite(tweet)
+    site.drain()
+    site.cypher(
+        """
+        MATCH (head:Notification) SET head.size = 5000
+        WITH head UNWIND range(1, 4999) AS n
+        CREATE (older:Notification) SET older = head {.group, .standing_in, .actor_id, key: toString(n), id: n}
+        """
+    )
+    cat.favorite(tweet)
+
+    with database_hits(monkeypatch) as hits:
+        site.worker.outbox.step("notify")
+
+    assert ann.items(URL)[0]["actors_count"] == 5001
+    assert 0 < sum(hits) < 2500

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.flood import flood
 from tests.support.site import at_once
 
 
@@ -25,14 +26,15 @@ def test_a_mute_hides_tweets_retweets_and_quotes_from_home_only(site, ann, bob, 
     assert len(ann.home()) == 3
 
 
-def test_paging_reaches_the_tweets_behind_a_muted_flood(site, ann, bob, cat, monkeypatch):
+def test_paging_reaches_the_tweets_behind_a_muted_flood(site, ann, bob, cat):
     ann.follow(bob, cat)
     ann.put("/v1/me/mutes/@cat")
     older = bob.tweet_many(5)
-    cat.tweet_many(100)
-    assert ann.home() == older
+    flood(site, cat.tweet("noise"), 100)
+    assert [len(page["items"]) for page in ann.pages("/v1/timelines/home")] == [5]
 
-    monkeypatch.setattr("core.paging.MAX_FETCHES", 1)
+    flood(site, cat.tweet("more noise"), 2500)
+    site.flush()
     pages = ann.pages("/v1/timelines/home")
     assert pages[0]["items"] == []
     assert [tweet["text"] for page in pages for tweet in page["items"]] == older

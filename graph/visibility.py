@@ -1,0 +1,71 @@
+"""The gate's rules in Cypher, for lists that someone hidden from the reader could flood.
+
+They only spare the gate work: whatever they let through still passes core/visibility.py, and they must let through all
+that it would. Each is a condition on a row of a query that has the parameter `$viewer_id`.
+"""
+
+from collections.abc import Sequence
+
+from core import paging
+from core.paging import Bounds, Row, Window
+
+_ME = "OPTIONAL MATCH (me:User {id: $viewer_id})"
+
+# The viewer may see `t`, which is no retweet.
+SEES_TWEET = f"""EXISTS {{
+  MATCH (author:User {{id: t.author_id}}) WHERE author.status IS NULL
+  {_ME}
+  WITH t, author, me
+  WHERE author = me OR (
+    (t.hidden_from IS NULL OR NOT me.id IN t.hidden_from)
+    AND NOT EXISTS {{ (me)-[:BLOCKS]-(author) }}
+    AND CASE
+      WHEN t.audience IS NULL AND NOT coalesce(author.protected, false) THEN true
+      WHEN me.id IN t.visible_to THEN true
+      WHEN t.audience = 'chosen' THEN EXISTS {{ (t)-[:MENTIONS]->(me) }}
+      ELSE EXISTS {{ (me)-[:FOLLOWS]->(author) }}
+    END
+  )
+}}"""
+
+# The viewer is told of at least one actor of the notification `n`, and may see its tweet.
+SEES_NOTIFICATION = f"""EXISTS {{
+  MATCH (me:User {{id: $viewer_id}})
+  UNWIND n.actor_ids AS actor_id
+  MATCH (actor:User {{id: actor_id}})
+  WITH n, me, actor
+  WHERE actor.status IS NULL AND NOT EXISTS {{ (me)-[:BLOCKS]-(actor) }} AND NOT EXISTS {{ (me)-[:MUTES]->(actor) }}
+    AND (NOT n.kind IN ['favorite', 'retweet'] OR NOT coalesce(actor.protected, false)
+         OR EXISTS {{ (me)-[:FOLLOWS]->(actor) }})
+}} AND (n.tweet_id = 0 OR EXISTS {{ MATCH (t:Tweet {{id: n.tweet_id}}) WITH t WHERE {SEES_TWEET} }})"""
+
+
+def filtered_walk(walk: str, row: str, order: str, condition: str, value: str) -> str:
+    """Return Cypher for the first `$limit` rows that meet `condition`, among the first `$scanned` of an index walk.
+
+    `walk` matches the node `row`, and `order` sorts as its index does. The query gives the list of each row's `value`,
+    and the id of the last row that it looked at if it gave up there.
+    """
+    return f"""
+    WITH COLLECT {{
+      {walk}
+      WITH {row} ORDER BY {order} LIMIT $scanned
+      WITH {row} WHERE {condition}
+      RETURN {value} LIMIT $limit
+    }} AS found
+    RETURN found, CASE WHEN size(found) < $limit THEN head(COLLECT {{
+      {walk}
+      RETURN {row}.id ORDER BY {order} SKIP $scanned - 1 LIMIT 1
+    }}) END
+    """
+
+
+def walk_parameters(viewer_id: int, bounds: Bounds, limit: int) -> dict[str, int]:
+    """Return the parameters that every `filtered_walk` takes."""
+    span = {"after": bounds.after, "before": bounds.before}
+    return {"viewer_id": viewer_id, **span, "limit": limit, "scanned": paging.MAX_SCANNED}
+
+
+def walked(rows: Sequence[Row], limit: int, gave_up_at: int | None) -> Window[Row]:
+    """Return the answer to a `filtered_walk` as a window."""
+    return Window(rows, len(rows) < limit and gave_up_at is None, gave_up_at)
