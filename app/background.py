@@ -31,10 +31,11 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
     suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
+    fan_out = FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm)
     upgrade = Upgrade(graph, cache.load, clock)
     notifier = Notifier(graph, clock, wrenfeed.hydrator.load_each, handoff=bool(wrenfeed.settings.webhook_url))
     consumers = [
-        Consumer("fanout", FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm), every=100),
+        Consumer("fanout", fan_out, every=100),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
         Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
@@ -52,6 +53,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     jobs = [
         BatchJob("purge", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
+        BatchJob("unmerge", MINUTE, fan_out.unmerge),
         BatchJob("prune", HOUR, lambda at: prune(graph, at)),
         BatchJob("trends", 5 * MINUTE, trends, heavy=True),
         BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), heavy=True),

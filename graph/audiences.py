@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from core.events import Outdated
 from core.ids import MAX_ID
 from core.ties import FOLLOWING
-from graph.database import Database, Query
+from graph.database import Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import emit
 from graph.relations import INCOMING
 
 # The most follower ids that one answer carries.
@@ -45,7 +48,25 @@ _WATCHERS = Query(
     """,
 )
 
-_SET_MERGED = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = $state")
+_BEGIN_MERGING = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = 'merging'")
+# Two workers can merge one author at once, and the slower must not undo an unmerge that came in between.
+_END_MERGING = Query(
+    "audiences.end_merging",
+    """
+    MATCH (u:User {id: $id}) SET u._lock = true REMOVE u._lock
+    WITH u WHERE u.merged = 'merging' SET u.merged = 'merged'
+    """,
+)
+_NO_LONGER_LARGE = Query(
+    "audiences.no_longer_large",
+    """
+    MATCH (u:User {merged: 'merged'}) USING INDEX u:User(merged) WHERE u.followers_count <= $followers
+    WITH u LIMIT $limit RETURN collect(u.id)
+    """,
+)
+_UNMERGE = Query(
+    "audiences.unmerge", "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE u.merged = 'merged' REMOVE u.merged"
+)
 
 
 class Reach(NamedTuple):
@@ -72,8 +93,26 @@ class Audiences:
         watchers, seen, last = self._db.run(_WATCHERS, author_id=author_id, before=before, limit=limit)[0]
         return watchers, last if seen == limit else None
 
-    def set_merged(self, author_id: int, state: Merged) -> None:
-        self._db.run(_SET_MERGED, id=author_id, state=state)
+    def begin_merging(self, author_id: int) -> None:
+        self._db.run(_BEGIN_MERGING, id=author_id)
+
+    def end_merging(self, author_id: int) -> None:
+        self._db.run(_END_MERGING, id=author_id)
+
+    def unmerge(self, most_followers: int, limit: int) -> int:
+        """Return up to `limit` merged authors with at most `most_followers` to fan-out, and say how many there were.
+
+        A list that names one as merged stays right, since their own list is always kept up. The event drops such lists.
+        """
+
+        def work(tx: Transaction) -> int:
+            if ids := tx.run(_NO_LONGER_LARGE, followers=most_followers, limit=limit)[0][0]:
+                lock(tx, users=ids)
+                tx.run(_UNMERGE, ids=ids)
+                emit(tx, Outdated(authors=tuple(ids)))
+            return len(ids)
+
+        return self._db.write(work)
 
     def followers(self, audiences: Iterable[Reach]) -> Iterator[list[tuple[int, list[int]]]]:
         """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""

@@ -11,6 +11,8 @@ from core.policy import Policy
 from graph.audiences import Reach
 from graph.store import Graph
 
+UNMERGED_AT_ONCE = 100
+
 
 class FanOut:
     def __init__(
@@ -50,12 +52,22 @@ class FanOut:
         # Last, so that a stream which opens too late to hear this finds the tweets in its list.
         self._cache.channel.publish(News(tweets=tuple(entries)))
 
-    def _merge_from_now_on(self, audience: Reach) -> None:
-        """A list that is built after the first step names the author as merged, and every older one is dropped.
+    def unmerge(self, _at: int) -> str:
+        """Run the `unmerge` job: push again for the authors who are now well under the threshold.
 
-        There is no way back, so an author who hovers at the threshold loses and repeats nothing.
+        Each switch drops their followers' lists, so the margin spares an author who hovers at the threshold.
         """
-        self._graph.audiences.set_merged(audience.author_id, "merging")
+        # A worker of release 0.1.0 could mark an author as merged again without dropping the lists built meanwhile.
+        if not self._graph.instance.is_upgraded(7):
+            return "is waiting for the upgrade to finish"
+        threshold, total = self._policy().celebrity_followers, 0
+        while count := self._graph.audiences.unmerge(threshold - threshold // 10, UNMERGED_AT_ONCE):
+            total += count
+        return f"returned {total:,} authors to fan-out"
+
+    def _merge_from_now_on(self, audience: Reach) -> None:
+        """Switch an author to fan-out on read. Lists built after the first step name them, and older ones go."""
+        self._graph.audiences.begin_merging(audience.author_id)
         for chunk in self._graph.audiences.followers(self._graph.audiences.of([audience.author_id])):
             self._cache.send(self._cache.homes.forget(follower for _, followers in chunk for follower in followers))
-        self._graph.audiences.set_merged(audience.author_id, "merged")
+        self._graph.audiences.end_merging(audience.author_id)
