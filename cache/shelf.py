@@ -4,7 +4,6 @@ Only a fill creates a value, and only under a lease taken before it read the gra
 version, or else breaks the lease. So a slow fill never overwrites a later change, whatever is flushed in between.
 """
 
-import secrets
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -13,13 +12,13 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from cache.connections import Call, Script, as_is
+from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 
 K = TypeVar("K")
 V = TypeVar("V")
 
-LEASE_SECONDS = 30
 KEEP_SECONDS = 7 * 86_400
 
 # A key holds "L" and a lease, or "G" for an object that is gone, or "V", four bytes of version and MessagePack.
@@ -30,10 +29,6 @@ _ADVANCE = Script("shelf_advance")
 
 # MGET refuses an empty list of keys.
 _NOTHING: Call[Any] = Call((b"PING",), (), (), lambda _: {})
-
-
-def new_lease() -> bytes:
-    return b"L" + secrets.token_bytes(8)
 
 
 class Shelf(Generic[K, V]):
@@ -75,21 +70,26 @@ class Shelf(Generic[K, V]):
         load: Callable[[Collection[K]], Mapping[K, V]],
         stays_gone: Callable[[K], bool] = lambda _: False,
     ) -> dict[K, V | None]:
-        """Load `ids` and cache them if Valkey is up. An absence is cached only where `stays_gone` vouches for it."""
+        """Load `ids` and cache them if Valkey is up. An absence is cached only where `stays_gone` vouches for it.
+
+        Those that another reader is loading are waited for. Our own come first, so two readers never wait in a ring.
+        """
         if not ids:
             return {}
-        leases: dict[K, bytes] = {}
+        mine, held = new_lease(), dict[K, bytes]()
         with suppress(CacheUnavailable):
-            leases = self._lease(ids)
-        loaded = load(ids)
-        with suppress(CacheUnavailable):
-            self._valkey.many(
-                [
-                    _FILL.call([self._key(id_)], [lease, _stored(loaded.get(id_), stays_gone(id_)), self._seconds])
-                    for id_, lease in leases.items()
-                ]
-            )
-        return {id_: loaded.get(id_) for id_ in ids}
+            options = (mine, b"NX", b"GET", b"EX", LEASE_SECONDS)
+            replies = self._valkey.many([Call((b"SET",), [self._key(id_)], options, as_is) for id_ in ids])
+            held = {id_: old or mine for id_, old in zip(ids, replies, strict=True)}
+        theirs = [id_ for id_, value in held.items() if value != mine]
+        found = self._load([id_ for id_ in ids if held.get(id_, mine) == mine], held, load, stays_gone)
+        if theirs:
+            with suppress(CacheUnavailable):
+                wait_while(lambda: self._valkey.one(self._any_leased(theirs)))
+                found |= self._valkey.one(self.peek(theirs))
+            # Another reader's lease serves as well as our own: while it stands, no change has come by.
+            found |= self._load([id_ for id_ in theirs if id_ not in found], held, load, stays_gone)
+        return found
 
     def advance(self, id_: K, value: V) -> Call[object]:
         return _ADVANCE.call([self._key(id_)], [_stored(value, False)])
@@ -100,12 +100,29 @@ class Shelf(Generic[K, V]):
     def forget(self, ids: Iterable[K]) -> list[Call[object]]:
         return [Call((b"DEL",), [self._key(id_)], (), as_is) for id_ in ids]
 
-    def _lease(self, ids: Sequence[K]) -> dict[K, bytes]:
-        # Another reader's lease serves as well as our own: while it stands, no change has come by.
-        mine = new_lease()
-        options = (mine, b"NX", b"GET", b"EX", LEASE_SECONDS)
-        held = self._valkey.many([Call((b"SET",), [self._key(id_)], options, as_is) for id_ in ids])
-        return {id_: old or mine for id_, old in zip(ids, held, strict=True) if old is None or old[0] == _LEASE}
+    def _any_leased(self, ids: Sequence[K]) -> Call[bool]:
+        def parse(values: list[bytes | None]) -> bool:
+            return any(value and value[0] == _LEASE for value in values)
+
+        return Call((b"MGET",), list(map(self._key, ids)), (), parse)
+
+    def _load(
+        self,
+        ids: Sequence[K],
+        held: Mapping[K, bytes],
+        load: Callable[[Collection[K]], Mapping[K, V]],
+        stays_gone: Callable[[K], bool],
+    ) -> dict[K, V | None]:
+        """Load `ids`, and cache those whose keys held a lease before and still hold it."""
+        if not ids:
+            return {}
+        leased = [id_ for id_ in ids if id_ in held and held[id_][0] == _LEASE]
+        with released_on_failure(self._valkey, lambda: self.forget(leased)):
+            loaded = load(ids)
+        values = {id_: _stored(loaded.get(id_), stays_gone(id_)) for id_ in leased}
+        with suppress(CacheUnavailable):
+            self._valkey.many([_FILL.call([self._key(id_)], [held[id_], values[id_], self._seconds]) for id_ in leased])
+        return {id_: loaded.get(id_) for id_ in ids}
 
 
 def _stored(value: object, stays_gone: bool) -> bytes:

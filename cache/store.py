@@ -1,20 +1,20 @@
 """Everything that is cached, on one connection pool."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from cache.connections import Call, T
+from cache.connections import Call
 from cache.keys import key_for, named_key, own_slot, token_key
 from cache.live import Channel, Tickets
 from cache.load import LoadFigures
 from cache.shelf import Shelf, V
 from cache.ties import TiesCache
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
-from cache.valkey import Valkey
+from cache.valkey import CALLS_PER_TRIP, Valkey
 from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
@@ -27,9 +27,6 @@ POLICY = "policy"
 
 # No change moves a ranking signal forward. Its key names a period of this length, and it ends with that.
 SIGNAL_LIFE = 10 * MINUTE
-
-# Long pipelines are cut up, so that each part is answered well within the time-out.
-_CALLS_PER_TRIP = 256
 
 
 def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, int], V]:
@@ -49,6 +46,7 @@ def _stream_holders(change: Changed) -> list[int]:
 class Cache:
     def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
         self.valkey = valkey = Valkey(url, ca_file, patience)
+        self.send = valkey.send
         self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
         self.accounts: Shelf[int, Account] = Shelf(valkey, Account, own_slot(b"account"), hot=HOT)
         self.handles: Shelf[str, int] = Shelf(valkey, int, partial(named_key, b"handle"))
@@ -65,14 +63,10 @@ class Cache:
         self.load = LoadFigures(valkey)
         self.tickets = Tickets(valkey)
 
-    def send(self, calls: Sequence[Call[T]]) -> list[T]:
-        trips = (calls[start : start + _CALLS_PER_TRIP] for start in range(0, len(calls), _CALLS_PER_TRIP))
-        return [reply for trip in trips for reply in self.valkey.many(trip)]
-
     def stream(self, calls: Iterator[Call[object]]) -> None:
         """For very many calls, in any order. Valkey works on one trip while the next is made."""
         with ThreadPoolExecutor(2) as senders:
-            trips = iter(lambda: list(islice(calls, _CALLS_PER_TRIP // 4)), [])
+            trips = iter(lambda: list(islice(calls, CALLS_PER_TRIP // 4)), [])
             for _ in senders.map(self.valkey.many, trips):
                 pass
 

@@ -1,12 +1,12 @@
 """Materialized timelines. cache/lua/timeline.lua describes the format."""
 
 import struct
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cache.connections import Call, Script, as_is
-from cache.keys import by_bucket, key_for, keys_for
-from cache.shelf import LEASE_SECONDS, new_lease
+from cache.keys import KEYS_PER_CALL, by_bucket, key_for, keys_for
+from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry
 from core.policy import Policy
@@ -20,7 +20,8 @@ AUTHOR_LENGTH = 200
 _ENTRY = struct.Struct(">QQ")
 _ID = struct.Struct(">Q")
 
-_READ = Script("timeline", "timeline_read")
+_READ = Script("timeline", "timeline_range", "timeline_read")
+_MERGE = Script("timeline", "timeline_range", "timeline_merge")
 _LEASE = Script("timeline_lease")
 _FILL = Script("timeline", "timeline_fill")
 _PUSH = Script("timeline", "timeline_push")
@@ -38,8 +39,16 @@ class Slice(NamedTuple):
     merged: list[int]
 
 
+# Reads some owners' newest entries from the graph: for each, the entries and the authors that they leave out.
+Pull = Callable[[Sequence[int]], Mapping[int, tuple[Sequence[Entry], Sequence[int]]]]
+
+
 def pack_entries(entries: Iterable[Entry]) -> bytes:
     return b"".join([_ENTRY.pack(*entry) for entry in entries])
+
+
+def _read_arguments(bounds: Bounds, limit: int, seconds: int) -> tuple[bytes | int, ...]:
+    return _ID.pack(bounds.after), _ID.pack(bounds.before), int(bounds.upward), limit, seconds
 
 
 def _parse_slice(reply: list[bytes] | None) -> Slice | None:
@@ -63,8 +72,7 @@ class Lists:
 
     def peek(self, owner: int, bounds: Bounds, limit: int, seconds: int) -> Call[Slice | None]:
         """A read keeps a list alive for `seconds` more."""
-        arguments = (_ID.pack(bounds.after), _ID.pack(bounds.before), int(bounds.upward), limit, seconds)
-        return _READ.call([key_for(self._kind, owner)], arguments, _parse_slice)
+        return _READ.call([key_for(self._kind, owner)], _read_arguments(bounds, limit, seconds), _parse_slice)
 
     def exists(self, owner: int) -> Call[bool]:
         return Call((b"EXISTS",), [key_for(self._kind, owner)], (), bool)
@@ -80,9 +88,38 @@ class Lists:
     def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
         return self._valkey.many([self.peek(owner, bounds, limit, seconds) for owner in owners])
 
-    def lease(self, owners: Sequence[int]) -> dict[int, bytes]:
-        """Start lists, which take deliveries from now on. Only then may the graph be read to fill them."""
-        arguments = (new_lease(), LEASE_SECONDS)
+    def read_merged(
+        self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int
+    ) -> tuple[list[Slice], list[int]]:
+        """Read many lists in one round trip, merged inside Valkey. Also returns the owners who have no list."""
+        if self._valkey.is_cluster:
+            groups = list(by_bucket(owners))
+        else:
+            groups = [list(owners[start : start + KEYS_PER_CALL]) for start in range(0, len(owners), KEYS_PER_CALL)]
+        arguments = _read_arguments(bounds, limit, seconds)
+        calls = [_MERGE.call([key_for(self._kind, id_) for id_ in group], arguments) for group in groups]
+        slices, missing = [], []
+        for group, (entries, floor, places) in zip(groups, self._valkey.many(calls), strict=True):
+            slices.append(Slice(list(_ENTRY.iter_unpack(entries)), _ID.unpack(floor)[0], []))
+            missing += [group[place - 1] for place in places]
+        return slices, missing
+
+    def build(self, owners: Sequence[int], pull: Pull, policy: Policy) -> None:
+        """Fill the owners' lists with what `pull` gives, or wait for the readers who are at it."""
+        mine = new_lease()
+        leases = self.lease(owners, mine)
+        self._pull_and_fill({owner: lease for owner, lease in leases.items() if lease == mine}, pull, policy)
+        if theirs := [owner for owner, lease in leases.items() if lease != mine]:
+            trailers = [Call((b"LINDEX",), [key_for(self._kind, owner)], [-1], as_is) for owner in theirs]
+            wait_while(lambda: any(trailer and trailer[8:9] == b"L" for trailer in self._valkey.many(trailers)))
+            self._pull_and_fill(self.lease(theirs), pull, policy)
+
+    def lease(self, owners: Sequence[int], offered: bytes | None = None) -> dict[int, bytes]:
+        """Start lists, which take deliveries from now on. Only then may the graph be read to fill them.
+
+        Returns the lease on each list that is not complete: the one `offered`, or that of the reader who came first.
+        """
+        arguments = (offered or new_lease(), LEASE_SECONDS)
         leases = self._valkey.many([_LEASE.call([key_for(self._kind, id_)], arguments) for id_ in owners])
         return {owner: lease for owner, lease in zip(owners, leases, strict=True) if lease}
 
@@ -107,6 +144,12 @@ class Lists:
 
     def forget(self, owners: Iterable[int]) -> list[Call[object]]:
         return [Call((b"DEL",), keys_for(self._kind, ids), (), as_is) for ids in by_bucket(owners)]
+
+    def _pull_and_fill(self, leases: Mapping[int, bytes], pull: Pull, policy: Policy) -> None:
+        if leases:
+            with released_on_failure(self._valkey, lambda: self.forget(leases)):
+                pulled = pull(list(leases))
+            self._valkey.send([self.fill(owner, lease, *pulled[owner], policy) for owner, lease in leases.items()])
 
 
 class Horizon:

@@ -17,6 +17,8 @@ from core.breaker import Breaker
 from core.errors import CacheUnavailable
 
 TIMEOUT_SECONDS = 1.0
+# Long pipelines are cut up, so that each part is answered well within the time-out.
+CALLS_PER_TRIP = 256
 
 _PING: Call[object] = Call((b"PING",), (), (), as_is)
 
@@ -55,6 +57,11 @@ class Valkey:
         # Unlike keys, channels are common to all of a server's databases.
         self._channel = b"%blive.%d" % (CHANNEL_TAG, int(pool.connection_kwargs.get("db", 0)))
 
+    @property
+    def is_cluster(self) -> bool:
+        """Whether a script's keys must share a bucket. It is assumed until the server has been asked."""
+        return self._slots is not None or not self._surveyed
+
     def close(self) -> None:
         self._breaker.stop()
         self._drop_idle()
@@ -81,6 +88,11 @@ class Valkey:
             self._breaker.trip(error)
             raise CacheUnavailable from error
         return [call.parse(reply) for call, reply in zip(calls, replies, strict=True)]
+
+    def send(self, calls: Sequence[Call[T]]) -> list[T]:
+        """Send any number of calls, in as many round trips as they need."""
+        trips = (calls[start : start + CALLS_PER_TRIP] for start in range(0, len(calls), CALLS_PER_TRIP))
+        return [reply for trip in trips for reply in self.many(trip)]
 
     def publish(self, message: bytes) -> None:
         self.one(Call((b"SPUBLISH", self._channel), (), [message], as_is))

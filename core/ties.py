@@ -3,6 +3,8 @@
 Both are plain bit sets, because a page tests them hundreds of times and enum flags are slow.
 """
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 FOLLOWING = 1
@@ -12,6 +14,8 @@ BLOCKING = 8
 BLOCKED_BY = 16
 # The viewer has asked to be notified of their new tweets.
 WATCHING = 32
+# Only where `Ties.lacks_blockers`: the graph has been asked whether they block the viewer.
+BLOCK_CHECKED = 1 << 15
 
 FAVORITED = 1
 RETWEETED = 2
@@ -24,6 +28,15 @@ class Ties(Struct):
     marks: dict[int, int] = {}
     # Nothing is known of the marks on tweets with lower ids: a viewer's whole history is too much to cache.
     marks_from: int = 0
+    # The number of the last change that they include.
+    version: int = 0
+    # Too many block the viewer to load them all, so BLOCKED_BY is certain only where it or BLOCK_CHECKED is set.
+    lacks_blockers: bool = False
+
+    def unchecked(self, user_ids: Iterable[int]) -> list[int]:
+        """Return those whose block of the viewer would be lacking. A followee cannot have one."""
+        known = FOLLOWING | BLOCKED_BY | BLOCK_CHECKED
+        return [id_ for id_ in user_ids if not self.relations.get(id_, 0) & known]
 
 
 class BitChange(Struct, frozen=True):

@@ -21,6 +21,8 @@ from core.ties import (
 from graph.database import Database, Query, Transaction
 
 RECENT_MARKS = 2000
+# Others decide how many block a user. Past this many, they are looked up only as that user comes across them.
+MAX_LOADED_BLOCKERS = 1000
 
 EDGES = {FOLLOWING: "FOLLOWS", REQUESTED: "REQUESTED", MUTING: "MUTES", BLOCKING: "BLOCKS", WATCHING: "WATCHES"}
 
@@ -44,9 +46,11 @@ ALL_TIES = Query(
     "ties.all",
     f"""
     MATCH (me:User {{id: $user_id}})
+    WITH me, COUNT {{ (me)<-[:BLOCKS]-() }} > {MAX_LOADED_BLOCKERS} AS lacks_blockers
     RETURN
+      lacks_blockers,
       [{", ".join(f"[{bit}, [(me)-[:{edge}]->(u) | u.id]]" for bit, edge in EDGES.items())},
-       [{BLOCKED_BY}, [(me)<-[:BLOCKS]-(u) | u.id]]] AS relations,
+       [{BLOCKED_BY}, CASE WHEN lacks_blockers THEN [] ELSE [(me)<-[:BLOCKS]-(u) | u.id] END]] AS relations,
       COLLECT {{
         MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id)
         WHERE f.user_id = $user_id AND f.id > 0
@@ -78,6 +82,14 @@ SOME_TIES = Query(
     RETURN relations, marks
     """,
 )
+_BLOCKERS_AMONG = Query(
+    "ties.blockers_among",
+    """
+    MATCH (me:User {id: $user_id})
+    UNWIND $users AS id MATCH (u:User {id: id}) WITH me, u WHERE EXISTS { (u)-[:BLOCKS]->(me) }
+    RETURN collect(u.id)
+    """,
+)
 
 
 def step(
@@ -91,20 +103,23 @@ class TiesReader:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def all(self, user_id: int) -> tuple[int, Ties]:
+    def all(self, user_id: int) -> Ties:
         """Every relation and the recent marks. The version is read first, so they are at least as new as it says."""
         versions = self._db.run(_VERSION, user_id=user_id)
         rows = self._db.run(ALL_TIES, user_id=user_id, recent=RECENT_MARKS)
         if not (versions and rows):
-            return 0, Ties()
-        relations, favorites, retweeted = rows[0]
+            return Ties()
+        lacks_blockers, relations, favorites, retweeted = rows[0]
         marks_from = max(
             # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
             favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_MARKS else 0,
             retweeted[-1] if len(retweeted) == RECENT_MARKS else 0,
         )
         marks = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
-        return versions[0][0], Ties(_bits(relations), marks, marks_from)
+        return Ties(_bits(relations), marks, marks_from, versions[0][0], lacks_blockers)
+
+    def blockers_among(self, user_id: int, users: Collection[int]) -> set[int]:
+        return set(self._db.run(_BLOCKERS_AMONG, user_id=user_id, users=list(users))[0][0])
 
     def some(self, user_id: int, users: Collection[int], tweets: Collection[int]) -> Ties:
         for relations, marks in self._db.run(SOME_TIES, user_id=user_id, users=list(users), tweets=list(tweets)):

@@ -8,6 +8,7 @@ from cache.shelf import Shelf
 from cache.store import Cache
 from cache.timelines import Lists, Slice
 from core.paging import Bounds, Entry
+from core.ties import BLOCK_CHECKED, BLOCKED_BY, Ties
 from graph.inventory import Kind
 from graph.store import Graph
 from jobs.indexing import Indexer
@@ -74,8 +75,20 @@ def _wrong_objects(
 
 
 def _wrong_ties(graph: Graph, cache: Cache, batch: Batch) -> set[int]:
+    def is_wrong(viewer_id: int, cached: Ties) -> bool:
+        truth = graph.ties.all(viewer_id)
+        due = truth.relations
+        if cached.lacks_blockers or truth.lacks_blockers:
+            # Of those who block the viewer, only the ones that the cache knows about are compared.
+            known = [id_ for id_, bits in cached.relations.items() if bits & (BLOCKED_BY | BLOCK_CHECKED)]
+            due = {id_: bits & ~BLOCKED_BY for id_, bits in due.items()}
+            due |= {id_: due.get(id_, 0) | BLOCKED_BY for id_ in graph.ties.blockers_among(viewer_id, known)}
+        return any(
+            cached.relations.get(id_, 0) & ~BLOCK_CHECKED != due.get(id_, 0) for id_ in {*cached.relations, *due}
+        )
+
     held = zip(batch.ids, cache.send([cache.ties.relations(id_) for id_ in batch.ids]), strict=True)
-    return {id_ for id_, cached in held if cached is not None and cached != graph.ties.all(id_)[1].relations}
+    return {id_ for id_, cached in held if cached and is_wrong(id_, cached)}
 
 
 def _wrong_lists(

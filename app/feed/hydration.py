@@ -8,7 +8,7 @@ from core.clock import MINUTE, Clock
 from core.errors import CacheUnavailable
 from core.ids import time_of
 from core.load import Meter
-from core.ties import Ties
+from core.ties import BLOCKED_BY, Ties
 from core.users import NOBODY
 from core.visibility import Facts, Wanted
 from graph.store import Graph
@@ -53,7 +53,7 @@ class Hydrator:
         for (viewer, one), ties in zip(wanted.items(), cached, strict=True):
             facts = each[viewer] = Facts(viewer)
             facts.tweets, facts.accounts = shared.tweets, shared.accounts
-            self._add_ties(facts, ties or self._graph.ties.some(viewer, *needs[one]), needs[one][1])
+            self._add_ties(facts, ties or self._graph.ties.some(viewer, *needs[one]), *needs[one])
         return each
 
     def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
@@ -83,18 +83,25 @@ class Hydrator:
         facts.tweets |= tweets
         facts.accounts |= accounts
         if facts.viewer_id != NOBODY:
-            self._add_ties(facts, ties or self._missing_ties(facts.viewer_id, user_ids, tweet_ids), tweet_ids)
+            self._add_ties(facts, ties or self._missing_ties(facts.viewer_id, user_ids, tweet_ids), user_ids, tweet_ids)
 
     def _missing_ties(self, viewer_id: int, user_ids: list[int], tweet_ids: list[int]) -> Ties:
         with suppress(CacheUnavailable):
-            return self._cache.ties.fill(viewer_id, self._graph.ties.all)
+            return self._cache.ties.fill(viewer_id, user_ids, tweet_ids, self._graph.ties.all)
         return self._graph.ties.some(viewer_id, user_ids, tweet_ids)
 
-    def _add_ties(self, facts: Facts, ties: Ties, tweet_ids: list[int]) -> None:
+    def _add_ties(self, facts: Facts, ties: Ties, user_ids: list[int], tweet_ids: list[int]) -> None:
         facts.relations |= ties.relations
+        if ties.lacks_blockers and (unchecked := ties.unchecked(user_ids)):
+            self._add_blockers(facts, ties.version, unchecked)
         facts.marks |= ties.marks
         if ties.marks_from and (older := [id_ for id_ in tweet_ids if id_ < ties.marks_from]):
             facts.marks |= self._graph.ties.some(facts.viewer_id, (), older).marks
+
+    def _add_blockers(self, facts: Facts, version: int, user_ids: list[int]) -> None:
+        blockers = self._graph.ties.blockers_among(facts.viewer_id, user_ids)
+        self._cache.ties.note_blockers(facts.viewer_id, version, user_ids, blockers)
+        facts.relations |= {id_: facts.relations.get(id_, 0) | BLOCKED_BY for id_ in blockers}
 
     def _stays_gone(self, id_: int) -> bool:
         # A younger id may belong to a write that is about to commit.

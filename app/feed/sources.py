@@ -42,7 +42,7 @@ class Sources:
             early = ahead.slices.pop((user_id, bounds, limit), None) if ahead else None
             found = early or self._cache.homes.read([user_id], bounds, limit, self._policy.get().idle_seconds)[0]
             if own := found or self._build_home(user_id, bounds, limit):
-                merged = self._author_slices(own.merged, bounds, limit) if own.merged else []
+                merged = self._author_slices(own.merged, _within_reach(own, bounds, limit), limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
                     self._meter.lookups("timeline", found is not None, found is None)
                     return window
@@ -57,21 +57,31 @@ class Sources:
 
     def _build_home(self, user_id: int, bounds: Bounds, limit: int) -> Slice | None:
         homes, policy = self._cache.homes, self._policy.get()
-        for lease in homes.lease([user_id]).values():
-            entries, merged = self._graph.timelines.home_to_cache(user_id, policy.timeline_length + 1)
-            self._cache.send([homes.fill(user_id, lease, entries, merged, policy)])
+        timelines, most = self._graph.timelines, policy.timeline_length + 1
+        homes.build([user_id], lambda _: {user_id: timelines.home_to_cache(user_id, most)}, policy)
         return homes.read([user_id], bounds, limit, policy.idle_seconds)[0]
 
-    def _author_slices(self, authors: Sequence[int], bounds: Bounds, limit: int) -> list[Slice | None]:
+    def _author_slices(self, authors: Sequence[int], bounds: Bounds, limit: int) -> Sequence[Slice | None]:
+        """Read the authors' own lists, building any that is missing. None stands for one that could not be built."""
         lists, policy = self._cache.authors, self._policy.get()
-        found = lists.read(authors, bounds, limit, policy.idle_seconds)
-        missing = [author for author, part in zip(authors, found, strict=True) if part is None]
+        found, missing = lists.read_merged(authors, bounds, limit, policy.idle_seconds)
         if not missing:
             return found
-        if leases := lists.lease(missing):
-            pulled = self._graph.timelines.authors(leases, Bounds(), lists.capacity(policy) + 1)
-            self._cache.send([lists.fill(id_, lease, pulled[id_], (), policy) for id_, lease in leases.items()])
-        return [part for part in found if part] + lists.read(missing, bounds, limit, policy.idle_seconds)
+
+        def pull(ids: Sequence[int]) -> dict[int, tuple[list[Entry], list[int]]]:
+            pulled = self._graph.timelines.authors(ids, Bounds(), lists.capacity(policy) + 1)
+            return {id_: (entries, []) for id_, entries in pulled.items()}
+
+        lists.build(missing, pull, policy)
+        built, missing = lists.read_merged(missing, bounds, limit, policy.idle_seconds)
+        return [None] if missing else found + built
+
+
+def _within_reach(own: Slice, bounds: Bounds, limit: int) -> Bounds:
+    """Narrow `bounds` to where another list's entry can still be among the first `limit`, given those of `own`."""
+    if len(own.entries) < limit:
+        return bounds
+    return bounds._replace(before=own.entries[0][0]) if bounds.upward else bounds._replace(after=own.entries[-1][0])
 
 
 def _cached_window(slices: Sequence[Slice | None], bounds: Bounds, limit: int) -> Window[Entry] | None:

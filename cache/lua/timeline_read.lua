@@ -1,24 +1,6 @@
--- Up to `limit` entries between two ids, nearest the start of the walk, newest first; and the trailer.
-local key, after, before, upward, limit = KEYS[1], ARGV[1], ARGV[2], ARGV[3] == '1', tonumber(ARGV[4])
-
+-- Read one list. Returns its entries between two ids, and its trailer.
+local key = KEYS[1]
 local trailer = call('LINDEX', key, -1)
 if not trailer or trailer:sub(9, 9) ~= 'C' then return end
 call('EXPIRE', key, ARGV[5])
-
--- The first page, which is what most reads ask for, needs no search.
-if not upward and before == '\127\255\255\255\255\255\255\255' and not newer(after, trailer) then
-  local entries = call('LRANGE', key, 0, limit - 1)
-  if entries[#entries] == trailer then entries[#entries] = nil end
-  return {table.concat(entries), trailer}
-end
-
-local size = call('LLEN', key) - 1
-local first, stop = 0, size
-if not newer(before, call('LINDEX', key, 0)) then
-  first = count_newer(key, size, before)
-  if first < size and call('LINDEX', key, first):sub(1, 8) == before then first = first + 1 end
-end
-if newer(after, trailer) then stop = count_newer(key, size, after) end
-if upward then first = math.max(first, stop - limit) else stop = math.min(stop, first + limit) end
-
-return {first < stop and table.concat(call('LRANGE', key, first, stop - 1)) or '', trailer}
+return {table.concat(entries_between(key, trailer, ARGV[1], ARGV[2], ARGV[3] == '1', tonumber(ARGV[4]))), trailer}

@@ -41,3 +41,26 @@ def test_a_list_is_sorted_and_complete_above_its_floor(site, pulled, pushed, cap
 def test_the_keys_of_one_script_call_share_a_cluster_slot():
     for owners in by_bucket(range(2**60, 2**60 + 5000)):
         assert len({key_slot(b"wf1.run:" + key_for(kind, id_)) for id_ in owners for kind in (b"home", b"ties")}) == 1
+
+
+@settings(
+    derandomize=True, max_examples=150, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(
+    owners=st.dictionaries(ids, st.integers(1, 5)), limit=st.integers(1, 6),
+    bounds=st.builds(Bounds, ids | st.just(0), ids | st.just(MAX_ID), st.booleans()),
+)  # fmt: skip
+def test_many_lists_are_read_as_one(site, owners, limit, bounds):
+    authors, entries = site.cache.authors, sorted(owners.items(), reverse=True)
+    site.flush()
+    lists = {owner: ([entry for entry in entries if entry[1] == owner], []) for owner in range(1, 6)}
+    authors.build(list(lists), lambda _: lists, Policy())
+
+    slices, missing = authors.read_merged(range(1, 8), bounds, limit, 60)
+
+    def nearest(entries):
+        return sorted(entries, reverse=not bounds.upward)[:limit]
+
+    found = [entry for part in slices for entry in part.entries]
+    assert nearest(found) == nearest(entry for entry in entries if entry[0] in bounds.ids)
+    assert missing == [6, 7]
