@@ -5,7 +5,7 @@ from msgspec import Struct
 from core.notifications import Cause, Notification
 from core.policy import StoredPolicy
 from core.ties import TiesChange
-from core.tweets import Tweet
+from core.tweets import Tombstone, Tweet
 from core.users import Account
 
 
@@ -82,7 +82,7 @@ class Notified(_Event, frozen=True):
 
 
 class Deleted(_Event, frozen=True):
-    husks: tuple[Tweet, ...]
+    husks: tuple[Tombstone, ...]
 
     def consumers(self) -> list[str]:
         return ["live"]

@@ -5,7 +5,7 @@ from msgspec import Struct
 from core.clock import DAY
 from core.notifications import Notification
 from core.paging import Entry
-from core.tweets import Tweet
+from core.tweets import Tombstone, Tweet
 
 # How far back a stream can catch up, and so how long deletions are remembered.
 CATCH_UP = DAY
@@ -13,7 +13,7 @@ CATCH_UP = DAY
 
 class News(Struct, frozen=True, omit_defaults=True):
     tweets: tuple[Entry, ...] = ()
-    deleted: tuple[Tweet, ...] = ()
+    deleted: tuple[Tombstone, ...] = ()
     notifications: tuple[Notification, ...] = ()
     # Those whose follows, tokens or standing have changed.
     users: tuple[int, ...] = ()
@@ -22,13 +22,16 @@ class News(Struct, frozen=True, omit_defaults=True):
     horizon: int = 0
 
 
-def husk_of(tweet: Tweet) -> Tweet:
-    """All that outlives a delete: enough to tell who could see the tweet, and nothing of what it said."""
+def tombstone_of(tweet: Tweet, quoted_id: int) -> Tombstone:
+    """Return what outlives a delete. `quoted_id` is what the tweet quotes or, for a retweet, what its original does."""
     mentioned = tuple(mention.user_id for mention in tweet.entities.mentions if tweet.audience == "chosen")
-    return Tweet(
+    return Tombstone(
         tweet.id,
         tweet.author_id,
         audience=tweet.audience,
         visible_to=tweet.visible_to + mentioned,
         hidden_from=tweet.hidden_from,
+        answered_user_id=tweet.reply_to_user_id,
+        retweeted_user_id=tweet.retweet_of_user_id,
+        quoted_id=quoted_id,
     )

@@ -67,6 +67,17 @@ class Tweet(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
         return {name: id_ for name in ("reply_to_id", "quote_id", "retweet_of_id") if (id_ := getattr(self, name))}
 
 
+class Tombstone(Tweet, frozen=True):
+    """A deleted tweet: enough to tell whose home timeline showed it, and nothing of what it said.
+
+    These fields stand apart from a tweet's own links, for which a gateway of release 0.1.0 would send no frame at all.
+    """
+
+    answered_user_id: int = 0
+    retweeted_user_id: int = 0
+    quoted_id: int = 0
+
+
 class Receipt(Struct, frozen=True):
     """An Idempotency-Key, and a digest of the request that carried it."""
 

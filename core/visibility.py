@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from core.notifications import Notification, NotificationKind
 from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
-from core.tweets import Tweet
+from core.tweets import Tombstone, Tweet
 from core.users import NOBODY, Account
 
 _APART = BLOCKING | BLOCKED_BY
@@ -96,6 +98,19 @@ def home_verdict(facts: Facts, tweet: Tweet) -> Verdict:
 
 def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
     return home_verdict(facts, tweet) in IN_HOME
+
+
+def was_in_home(facts: Facts, deleted: Tombstone) -> bool:
+    """Whether the viewer's home timeline would show a deleted tweet, if it were still there."""
+    author = visible_account(facts, deleted.author_id)
+    if deleted.author_id == facts.viewer_id:
+        return author is not None
+    if author is None or not _in_audience(facts, deleted, author):
+        return False
+    if (shared := deleted.retweeted_user_id) and not shows_activity(facts, shared):
+        return False
+    linked = replace(deleted, reply_to_user_id=deleted.answered_user_id, quote_id=deleted.quoted_id)
+    return belongs_in_home(facts, linked) and not facts.relations.get(shared, 0) & MUTING
 
 
 def home_page_rule(count: int) -> Callable[[Facts, Tweet], bool]:

@@ -9,7 +9,7 @@ from functools import partial
 from core.events import Outdated
 from core.tweets import Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
-from graph.deletions import record_deletions
+from graph.deletions import record_deletions, tombstones_of
 from graph.locks import lock
 from graph.media import release_owned
 from graph.notifications import forget_notifications
@@ -47,7 +47,7 @@ _TWEET_NODES = Query(
     """
     MATCH (t:DeletedTweet) WHERE NOT EXISTS { (t)--() }
     WITH t LIMIT $limit
-    REMOVE t:DeletedTweet
+    REMOVE t:DeletedTweet, t.quote_id
     FOREACH (_ IN CASE WHEN t.source_key IS NULL THEN [1] ELSE [] END | DELETE t)
     RETURN count(*)
     """,
@@ -176,7 +176,7 @@ def _bury_all(tx: Transaction, tweets: list[Tweet]) -> int:
 def _orphaned_retweets(tx: Transaction, limit: int) -> int:
     retweets = [to_tweet(row) for row in tx.run(_ORPHANED_RETWEETS, limit=limit)[0][0]]
     if retweets:
-        record_deletions(tx, retweets)
+        record_deletions(tx, tombstones_of(tx, retweets))
     return _bury_all(tx, retweets)
 
 

@@ -12,13 +12,14 @@ from graph.records import to_tweet
 
 # Losing its label takes a tweet out of every index at once. Its edges, of which there may be millions, wait for the
 # purge. An imported tweet keeps its source key for good, so that importing the file again does not revive it.
+# What it quotes stays until the purge, for the delete frames of its retweets.
 _BURY = Query(
     "tombstones.bury",
     """
     UNWIND $ids AS id
     MATCH (t:Tweet {id: id}) MATCH (author:User {id: t.author_id})
     SET author.tweets_count = author.tweets_count - 1
-    REMOVE t:Tweet SET t:DeletedTweet, t = t {.source_key}
+    REMOVE t:Tweet SET t:DeletedTweet, t = t {.source_key, .quote_id}
     RETURN collect(id)
     """,
 )

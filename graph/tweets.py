@@ -11,7 +11,7 @@ from core.notifications import Cause
 from core.ties import RETWEETED, BitChange
 from core.tweets import Receipt, Tweet
 from graph.database import BATCH_SECONDS, WRITE_SECONDS, Database, Query, Transaction
-from graph.deletions import record_deletions
+from graph.deletions import record_deletions, tombstones_of
 from graph.locks import LOCK_USERS, lock
 from graph.media import attach_to_tweet
 from graph.outbox import ADD_EVENTS, emit, event_rows
@@ -134,10 +134,11 @@ class Tweets:
         """Gives an empty change if it was gone already."""
 
         def work(tx: Transaction) -> Changed:
+            tombstones = tombstones_of(tx, [tweet])
             change = bury(tx, [tweet])
             if not change.deleted_tweets:
                 return change
-            record_deletions(tx, [tweet])
+            record_deletions(tx, tombstones)
             if not tweet.retweet_of_id:
                 return emit(tx, change)
             mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])

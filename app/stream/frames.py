@@ -8,8 +8,8 @@ import msgspec
 from app.wiring import Wrenfeed
 from core.notifications import Notification
 from core.paging import MAX_COUNT, Bounds, Entry, walk
-from core.tweets import Tweet
-from core.visibility import Facts, Wanted, belongs_in_home, visible_tweet
+from core.tweets import Tombstone
+from core.visibility import Facts, Wanted, belongs_in_home, visible_tweet, was_in_home
 
 _encode = msgspec.json.Encoder().encode
 
@@ -35,14 +35,18 @@ class Frames:
                 if (tweet := visible_tweet(facts, tweet_id)) and belongs_in_home(facts, tweet):
                     yield viewer, frame("tweet", cursor, tweet=view(facts, tweet))
 
-    def deletes(self, husks: Mapping[int, Sequence[Tweet]], cursor: int) -> Addressed:
-        """Only followers in a tweet's audience learn that there was one."""
-        wanted = {viewer: Wanted((), tuple(husk.author_id for husk in theirs)) for viewer, theirs in husks.items()}
-        for viewer, facts in self._hydrator.load_each(wanted).items():
-            facts.tweets = {husk.id: husk for husk in husks[viewer]}
-            for husk in husks[viewer]:
-                if visible_tweet(facts, husk.id) and belongs_in_home(facts, husk):
-                    yield viewer, frame("delete", cursor, tweet_id=str(husk.id))
+    def deletes(self, tombstones: Mapping[int, Sequence[Tombstone]], cursor: int) -> Addressed:
+        """Tell of a delete only those whose home timeline would have shown the tweet."""
+
+        def wanted(theirs: Sequence[Tombstone]) -> Wanted:
+            users = (id_ for one in theirs for id_ in (one.author_id, one.answered_user_id, one.retweeted_user_id))
+            return Wanted(tuple(one.quoted_id for one in theirs), tuple(users))
+
+        each = self._hydrator.load_each({viewer: wanted(theirs) for viewer, theirs in tombstones.items()})
+        for viewer, facts in each.items():
+            for deleted in tombstones[viewer]:
+                if was_in_home(facts, deleted):
+                    yield viewer, frame("delete", cursor, tweet_id=str(deleted.id))
 
     def notifications(self, notifications: Sequence[Notification], cursor: int) -> Addressed:
         for one, view in zip(notifications, self._wrenfeed.notifications.shown(notifications), strict=True):
