@@ -35,7 +35,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     upgrade = Upgrade(graph, cache.load, clock)
     notifier = Notifier(graph, clock, wrenfeed.hydrator.load_each, handoff=bool(wrenfeed.settings.webhook_url))
     consumers = [
-        Consumer("fanout", fan_out, every=100),
+        Consumer("fanout", fan_out, every=100, has_watermark=True),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
         Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
@@ -44,7 +44,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         Consumer("bulk_search", indexer.index, every=SECOND, lease=2 * MINUTE, batch=2),
         Consumer("notify", notifier.notify, every=250, batch=200),
         Consumer("announce", notifier.announce, every=250, batch=4),
-        Consumer("live", lambda events: broadcast(cache, events), every=250, batch=20),
+        Consumer("live", lambda events: broadcast(cache, events), every=250, batch=20, has_watermark=True),
     ]
     couriers = [
         Courier(graph, clock, "push", wrenfeed.devices.pushes, Sender(wrenfeed.settings.push_allowed_hosts)),

@@ -4,12 +4,15 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from cache.connections import Call, Script, as_is
 from cache.keys import KEYS_PER_CALL, by_bucket, key_for, keys_for
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry
 from core.policy import Policy
+from core.watermarks import LateCommit, Progress
 
 HOME = b"home"
 AUTHOR = b"author"
@@ -26,7 +29,8 @@ _LEASE = Script("timeline_lease")
 _FILL = Script("timeline", "timeline_fill")
 _PUSH = Script("timeline", "timeline_push")
 
-_HORIZON = b"{horizon}"
+_HORIZON, _LATE_COMMITS = b"{horizon}", b"{horizon}late"
+_decode_late = msgpack.Decoder(list[LateCommit]).decode
 
 
 class Slice(NamedTuple):
@@ -158,8 +162,12 @@ class Horizon:
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
 
-    def get(self) -> int | None:
-        return self._valkey.one(Call((b"GET",), [_HORIZON], (), lambda value: None if value is None else int(value)))
+    def get(self) -> Progress | None:
+        horizon, late = self._valkey.one(Call((b"MGET",), [_HORIZON, _LATE_COMMITS], (), as_is))
+        return None if horizon is None else Progress(int(horizon), _decode_late(late) if late else ())
 
-    def set(self, tweet_id: int) -> None:
-        self._valkey.one(Call((b"SET",), [_HORIZON], [tweet_id, b"EX", 86_400], as_is))
+    def set(self, progress: Progress) -> None:
+        # The late commits go first, so that no reader gets a horizon that has passed one without hearing of it.
+        values = {_LATE_COMMITS: msgpack.encode(progress.late_commits)} if progress.late_commits else {}
+        values[_HORIZON] = b"%d" % progress.watermark
+        self._valkey.many([Call((b"SET",), [key], [value, b"EX", 86_400], as_is) for key, value in values.items()])

@@ -74,7 +74,7 @@ _RETRY = Query(
     "outbox.retry",
     """
     MATCH (e:ParkedEvent {id: $id})
-    REMOVE e:ParkedEvent, e.error SET e:Event, e.attempts = 0, e.due = 0
+    REMOVE e:ParkedEvent, e.error SET e:Event, e.attempts = 0, e.due = 0, e.retried = true
     RETURN count(e)
     """,
 )

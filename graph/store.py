@@ -40,6 +40,7 @@ from graph.trends import Trends
 from graph.tweets import Tweets
 from graph.usage import UsageDays
 from graph.users import Users
+from graph.watermarks import Watermarks
 
 
 class Graph:
@@ -79,6 +80,7 @@ class Graph:
         self.tweets = Tweets(db)
         self.usage = UsageDays(db)
         self.users = Users(db)
+        self.watermarks = Watermarks(db)
 
     def warm_up(self) -> None:
         """Pay for planning a first read's queries, which Neo4j does after a start and when the graph has grown."""

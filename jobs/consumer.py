@@ -7,6 +7,7 @@ from typing import Any
 
 from core.clock import SECOND, Clock
 from core.errors import GraphBusy, SetupError, Unavailable
+from core.ids import COMMIT_WINDOW, first_id_at
 from graph.outbox import Leased
 from graph.store import Graph
 
@@ -24,11 +25,14 @@ class Consumer:
     every: int
     lease: int = 10 * SECOND
     batch: int = 500
+    # Readers' cursors pass this consumer's events, so one that committed behind them must be recorded.
+    has_watermark: bool = False
 
 
 class OutboxRunner:
     def __init__(self, graph: Graph, clock: Clock, consumers: Sequence[Consumer]) -> None:
         self._outbox = graph.outbox
+        self._watermarks = graph.watermarks
         self._clock = clock
         self.consumers = {consumer.name: consumer for consumer in consumers}
         # The smaller batch of each consumer whose last one took Neo4j too long.
@@ -58,7 +62,11 @@ class OutboxRunner:
 
     def _handle(self, consumer: Consumer, leased: list[Leased]) -> None:
         try:
-            consumer.handle([event.event() for event in leased])
+            events = [event.event() for event in leased]
+            # Before, for a stream that opens meanwhile; after, for a watermark that was on its way out meanwhile.
+            self._note_late(consumer, leased)
+            consumer.handle(events)
+            self._note_late(consumer, leased)
         except (Unavailable, SetupError):
             raise
         except Exception as error:
@@ -70,6 +78,12 @@ class OutboxRunner:
                 self._handle(consumer, leased[len(leased) // 2 :])
         else:
             self._outbox.finish(consumer.name, [event.id for event in leased])
+
+    def _note_late(self, consumer: Consumer, leased: list[Leased]) -> None:
+        # Half of the window allows for a host whose clock is ahead.
+        suspect = first_id_at(self._clock() - COMMIT_WINDOW // 2)
+        if consumer.has_watermark and (ids := [event.id for event in leased if event.id < suspect]):
+            self._watermarks.note_late(consumer.name, ids)
 
     def _fail(self, consumer: Consumer, event: Leased, error: Exception) -> None:
         attempts = event.attempts + 1

@@ -117,7 +117,7 @@ def _by_merit(order: HomeOrder, remaining: list[int] | None, count: int, bounded
     user_id = authenticate().user.id
     if bounded or order == "latest":
         raise Invalid("wrong_paging", "order=latest pages by id bounds, and the other orders by `cursor`.")
-    newer = page_url(count, {"min_id": wrenfeed().horizon.get()})
+    newer = page_url(count, {"min_id": wrenfeed().horizon.get().watermark})
     items, rest = wrenfeed().popular.page(user_id, order, remaining, count)
     cursor = urlsafe_b64encode(struct.pack(f">{len(rest)}q", *rest)).rstrip(b"=").decode()
     next_url = page_url(count, {"order": order, "cursor": cursor}) if rest else None

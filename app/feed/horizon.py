@@ -7,6 +7,7 @@ from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at
 from core.live import News
+from core.watermarks import Progress, watermark_below
 from graph.store import Graph
 
 
@@ -19,19 +20,20 @@ class DeliveryHorizon:
         self._clock = clock
         self.get = Recent(clock, self._read).get
 
-    def publish(self) -> int:
+    def publish(self) -> Progress:
         # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
         settled = first_id_at(self._clock() - COMMIT_WINDOW)
-        horizon = min(settled, self._graph.outbox.oldest("fanout") or settled) - 1
+        horizon = watermark_below(min(settled, self._graph.outbox.oldest("fanout") or settled))
+        # A stream also waits for deletes and notifications.
+        live = min(horizon, watermark_below(self._graph.outbox.oldest("live") or settled))
+        progress = Progress(horizon, self._graph.watermarks.raise_to(horizon, live))
         with suppress(CacheUnavailable):
-            self._cache.horizon.set(horizon)
-            # A stream also waits for deletes and notifications.
-            live = min(horizon, (self._graph.outbox.oldest("live") or settled) - 1)
+            self._cache.horizon.set(progress)
             self._cache.channel.publish(News(horizon=live))
-        return horizon
+        return progress
 
-    def _read(self) -> int:
+    def _read(self) -> Progress:
         with suppress(CacheUnavailable):
-            if (horizon := self._cache.horizon.get()) is not None:
-                return horizon
+            if progress := self._cache.horizon.get():
+                return progress
         return self.publish()

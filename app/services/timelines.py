@@ -41,7 +41,7 @@ class Timelines:
     ) -> tuple[Page[Sendable], Newer]:
         """`identify` gives the reader's id, and may run the errand that it is handed, which saves a round trip."""
         # Read before the timeline is: everything up to it is then certain to be in what is read.
-        horizon = self._horizon.get()
+        horizon = self._horizon.get().safe_to_resume(bounds.after if rewind_id is None else rewind_id)
         ahead = self._sources.read_ahead(bounds, count + 1)
         user_id = identify(ahead)
         facts, source, to_send = Facts(user_id), partial(self._sources.home, user_id, ahead), self._reader.views.to_send
@@ -79,5 +79,6 @@ class Timelines:
 def _newer(bounds: Bounds, rest: Bounds | None, horizon: int) -> Newer:
     """A tweet can still turn up anywhere above the horizon, so a walk that passes it must come back to it."""
     if bounds.upward and rest:
-        return Newer(rest.after, horizon if horizon < rest.after else None, caught_up=False)
+        # With `rewind_id` the next page is known to be part of a walk, and is not sent back to a late commit again.
+        return Newer(rest.after, horizon, caught_up=False)
     return Newer(min(horizon, max(bounds.before - 1, 0)), None, caught_up=bounds.before == MAX_ID)

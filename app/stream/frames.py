@@ -10,6 +10,7 @@ from core.notifications import Notification
 from core.paging import MAX_COUNT, Bounds, Entry, walk
 from core.tweets import Tombstone
 from core.visibility import Facts, Wanted, belongs_in_home, visible_tweet, was_in_home
+from core.watermarks import rewound
 
 _encode = msgspec.json.Encoder().encode
 
@@ -55,7 +56,8 @@ class Frames:
 
     def missed(self, viewer: int, authors: Collection[int], cursor: int, horizon: int) -> Iterator[list[str]]:
         """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `horizon`."""
-        wrenfeed, after = self._wrenfeed, cursor
+        wrenfeed = self._wrenfeed
+        after = cursor = rewound(cursor, wrenfeed.graph.watermarks.late_commits())
         while deletions := wrenfeed.graph.deletions.since(authors, after, MAX_COUNT):
             yield [text for _, text in self.deletes({viewer: [husk for _, husk in deletions]}, cursor)]
             after = deletions[-1][0]

@@ -1,6 +1,8 @@
 import pytest
 
-from core.clock import MINUTE
+from core.clock import MINUTE, SECOND
+from core.ids import first_id_at, time_of
+from tests.support.stalls import stall_next_commit
 
 
 class Poller:
@@ -82,3 +84,46 @@ def test_nor_when_every_worker_is_stopped_for_a_while(site, ann, bob):
 
     site.drain()
     assert "waiting" in poller.poll()
+
+
+@pytest.mark.parametrize("others", [1, 30], ids=["on one page", "on two pages"])
+def test_nor_when_it_commits_long_after_it_took_its_id(site, ann, bob, cat, monkeypatch, others):
+    bob.follow(ann, cat)
+    first, poller = ann.tweet("first"), Poller(bob)
+    site.drain()
+
+    def meanwhile():
+        cat.tweet_many(others)
+        site.advance(MINUTE)
+        site.drain()
+        assert "first" in poller.poll()
+        assert poller.poll() == set()
+
+    stall_next_commit(monkeypatch, meanwhile)
+    ann.tweet("late", reply_to_id=first)
+    site.drain()
+    site.advance(MINUTE)
+    site.drain()
+
+    assert "late" in poller.poll() | poller.poll()
+    assert poller.poll() | poller.poll() == set()
+
+
+def test_a_backlog_sends_no_cursor_back(site, ann, bob):
+    bob.follow(ann)
+    poller = Poller(bob)
+    ann.tweet("waiting")
+    site.advance(MINUTE)
+    site.wrenfeed.horizon.publish()
+    site.drain()
+
+    assert [poller.poll() for _ in range(3)] == [{"waiting"}, set(), set()]
+
+
+def test_newer_does_not_give_away_the_id_of_a_hidden_tweet(site, ann, bob):
+    secret = int(ann.tweet("secret", audience="followers"))
+    site.advance(MINUTE)
+
+    resumes_at = int(bob.get("/v1/timelines/home")["newer"].partition("min_id=")[2]) + 1
+
+    assert resumes_at == first_id_at(time_of(secret) // SECOND * SECOND)

@@ -4,6 +4,7 @@ import pytest
 
 from core.clock import MINUTE
 from tests.support.gateway import told
+from tests.support.stalls import stall_next_commit
 
 
 @pytest.mark.parametrize("relation", [None, "mutes", "blocks"])
@@ -30,3 +31,21 @@ def test_no_frame_names_a_tweet_that_a_mute_or_block_kept_out(site, live, ann, b
     assert len(shown) == {None: 4, "mutes": 0, "blocks": 2}[relation]
     assert sorted(told(*live.heard(listener))) == sorted(shown)
     assert sorted(told(live.open(ann, cursor).missed)) == sorted([*shown, "mark"])
+
+
+def test_a_stream_catches_up_on_a_delete_that_committed_behind_its_cursor(site, live, ann, bob, monkeypatch):
+    ann.follow(bob)
+    doomed, cursors = bob.tweet("doomed"), []
+    site.drain()
+    listener = live.open(ann)
+
+    def meanwhile():
+        site.advance(MINUTE)
+        live.heard(listener)
+        cursors.append(listener.cursor)
+
+    stall_next_commit(monkeypatch, meanwhile)
+    bob.delete(f"/v1/tweets/{doomed}")
+    site.drain()
+
+    assert f"delete {doomed}" in told(live.open(ann, cursors[0]).missed)

@@ -1,0 +1,38 @@
+"""How far delivery has come, and how a cursor gets back to a write that committed behind it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from core.clock import SECOND
+from core.ids import first_id_at, time_of
+
+
+class LateCommit(NamedTuple):
+    """A write that committed when readers had already been told that nothing more would come up to `watermark`."""
+
+    id: int
+    watermark: int
+
+
+class Progress(NamedTuple):
+    """Every tweet with an id up to `watermark` has been delivered."""
+
+    watermark: int
+    late_commits: Sequence[LateCommit] = ()
+
+    def safe_to_resume(self, cursor: int) -> int:
+        """Return where a reader who has had everything up to `cursor` must go on, once they have reached the top."""
+        resumed = rewound(cursor, self.late_commits)
+        return min(resumed, self.watermark) if resumed < cursor else self.watermark
+
+
+def rewound(cursor: int, late_commits: Iterable[LateCommit]) -> int:
+    """Return `cursor`, or an earlier one if it may have been given out before a late commit below it."""
+    return min(
+        (watermark_below(late.id) for late in late_commits if late.id <= cursor <= late.watermark), default=cursor
+    )
+
+
+def watermark_below(id_: int) -> int:
+    """Return the last id of the second before. A cursor so made does not give away the id of a hidden tweet."""
+    return first_id_at(time_of(id_) // SECOND * SECOND) - 1
