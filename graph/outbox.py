@@ -5,7 +5,7 @@ serves both as its lease and as its back-off.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 
 import msgspec
 
@@ -16,6 +16,8 @@ from graph.database import WRITE_SECONDS, Database, Query, Transaction
 E = TypeVar("E", bound=Event)
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+# During an upgrade the outbox may hold other kinds, which are left for the workers of the newer release.
+_KINDS = [kind.__name__ for kind in get_args(Event)]
 
 ADD_EVENTS = "FOREACH (event IN $events | CREATE (e:Event) SET e = event)"
 _ADD = Query("outbox.add", ADD_EVENTS)
@@ -24,7 +26,7 @@ _DUE = Query(
     "outbox.due",
     """
     MATCH (e:Event) USING INDEX e:Event(consumer, id)
-    WHERE e.consumer = $consumer AND e.id > 0 AND e.due <= $now
+    WHERE e.consumer = $consumer AND e.id > 0 AND e.due <= $now AND e.kind IN $kinds
     WITH e ORDER BY e.consumer, e.id LIMIT $limit
     RETURN collect(e.id)
     """,
@@ -44,6 +46,18 @@ _LEASE = Query(
     WRITE_SECONDS,
 )
 
+# An event whose `due` has moved was postponed, given back or taken over, and is no longer under this lease.
+_RENEW = Query(
+    "outbox.renew",
+    """
+    UNWIND $ids AS id
+    MATCH (e:Event {consumer: $consumer, id: id})
+    SET e._lock = true REMOVE e._lock
+    WITH e WHERE e.due IN $held_until
+    SET e.due = $until
+    """,
+    WRITE_SECONDS,
+)
 _FINISH = Query("outbox.finish", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) DELETE e")
 
 _RELEASE = Query("outbox.release", "UNWIND $ids AS id MATCH (e:Event {consumer: $consumer, id: id}) SET e.due = $due")
@@ -142,10 +156,14 @@ class Outbox:
         self._db = db
 
     def lease(self, consumer: str, limit: int, now: int, until: int) -> list[Leased]:
-        ids = self._db.run(_DUE, consumer=consumer, now=now, limit=limit)[0][0]
+        ids = self._db.run(_DUE, consumer=consumer, now=now, limit=limit, kinds=_KINDS)[0][0]
         if not ids:
             return []
         return [Leased(*row) for row in self._db.run(_LEASE, consumer=consumer, ids=ids, now=now, until=until)[0][0]]
+
+    def renew(self, consumer: str, ids: list[int], held_until: list[int], until: int) -> None:
+        """Extend the lease on those events that are still due at one of the times that it was taken until."""
+        self._db.run(_RENEW, consumer=consumer, ids=ids, held_until=held_until, until=until)
 
     def finish(self, consumer: str, ids: list[int]) -> None:
         if ids:

@@ -1,7 +1,9 @@
 """Feeds the outbox to its consumers, each at its own pace. An event can come twice, so they must be safe to replay."""
 
 import logging
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +16,7 @@ from graph.store import Graph
 log = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
+RENEWALS_PER_LEASE = 4
 BUSY_PAUSE = 10 * SECOND
 
 
@@ -45,7 +48,8 @@ class OutboxRunner:
         ids = [event.id for event in leased]
         if leased:
             try:
-                self._handle(consumer, leased)
+                with self._renewing(consumer, ids, now + consumer.lease):
+                    self._handle(consumer, leased)
             except GraphBusy:
                 # The batch shrinks until the slow event is alone, and that one then stands aside for the others.
                 self._reduced[name] = len(ids) // 2 or consumer.batch
@@ -59,6 +63,26 @@ class OutboxRunner:
         """Run every consumer until nothing is due."""
         while sum(self.step(name) for name in self.consumers):
             pass
+
+    @contextmanager
+    def _renewing(self, consumer: Consumer, ids: list[int], until: int) -> Iterator[None]:
+        """Keep the lease on these events for as long as the block runs, so that only a dead worker loses them."""
+        done, held_until = threading.Event(), [until]
+
+        def renew() -> None:
+            while not done.wait(consumer.lease / RENEWALS_PER_LEASE / SECOND):
+                # A renewal whose answer was lost may have been made, so each earlier time still counts as ours.
+                held_until.append(self._clock() + consumer.lease)
+                with suppress(Unavailable):
+                    self._outbox.renew(consumer.name, ids, held_until, held_until[-1])
+
+        renewer = threading.Thread(target=renew, name=f"lease-{consumer.name}", daemon=True)
+        renewer.start()
+        try:
+            yield
+        finally:
+            done.set()
+            renewer.join()
 
     def _handle(self, consumer: Consumer, leased: list[Leased]) -> None:
         try:

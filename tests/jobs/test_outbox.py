@@ -4,6 +4,7 @@ from core.clock import HOUR, MINUTE
 from core.errors import GraphBusy, SetupError
 from jobs.consumer import MAX_ATTEMPTS, Consumer, OutboxRunner
 from tests.support.site import at_once
+from tests.support.waiting import eventually
 
 
 def test_replaying_every_event_changes_nothing(site, ann, bob, cat):
@@ -123,3 +124,29 @@ def test_paging_skips_no_parked_copy_of_an_event(site, ann):
     site.cypher("MATCH (e:Event {kind: 'Posted'}) REMOVE e:Event SET e:ParkedEvent, e.error = 'x'")
     parked = site.key("admin").items("/v1/admin/parked-events?count=1")
     assert len({(event["id"], event["consumer"]) for event in parked}) == len(parked) == site.count("(:ParkedEvent)")
+
+
+def test_work_that_outlasts_its_lease_is_not_taken_over(site, ann):
+    ann.tweet("to very many")
+    taken_over = []
+
+    def slow_fan_out(_):
+        site.advance(MINUTE)
+        renewed = "MATCH (e:Event {consumer: 'fanout'}) WHERE e.due > $now RETURN e.id"
+        eventually(lambda: site.cypher(renewed, now=site.now), 20)
+        taken_over.append(site.graph.outbox.lease("fanout", 10, site.now, site.now + MINUTE))
+
+    OutboxRunner(site.graph, site.wrenfeed.clock, [Consumer("fanout", slow_fan_out, every=1, lease=200)]).step("fanout")
+
+    assert taken_over == [[]]
+    assert site.count("(:Event {consumer: 'fanout'})") == 0
+
+
+def test_an_event_of_a_later_release_waits_for_a_worker_that_knows_it(site, ann):
+    ann.tweet("hello")
+    site.cypher("MATCH (e:Event {consumer: 'fanout'}) SET e.kind = 'Later', e.payload = '{\"type\": \"Later\"}'")
+    for _ in range(MAX_ATTEMPTS):
+        site.drain()
+        site.advance(HOUR)
+
+    assert site.cypher("MATCH (e:Event) RETURN e.kind, e.attempts") == [("Later", 0)]
