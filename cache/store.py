@@ -29,9 +29,13 @@ POLICY = "policy"
 SIGNAL_LIFE = 10 * MINUTE
 
 
-def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, int], V]:
-    """By a user's id and a period."""
-    return Shelf(valkey, kind, lambda key: b"%b:%d" % (key_for(name, key[0]), key[1]), SIGNAL_LIFE // SECOND)
+def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, ...], V]:
+    """Return a cache by a user's id, a period, and any further numbers that the signal depends on."""
+
+    def key(parts: tuple[int, ...]) -> bytes:
+        return key_for(name, parts[0]) + b"".join(b":%d" % part for part in parts[1:])
+
+    return Shelf(valkey, kind, key, SIGNAL_LIFE // SECOND)
 
 
 def _stream_holders(change: Changed) -> list[int]:

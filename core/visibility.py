@@ -54,7 +54,7 @@ def shows_profile(facts: Facts, user_id: int) -> bool:
 def shows_activity(facts: Facts, user_id: int) -> bool:
     """Whether the viewer may know what this user tweets, favorites and follows."""
     account = visible_account(facts, user_id)
-    return account is not None and (not account.protected or _is_or_follows(facts, user_id))
+    return account is not None and (not account.protected or is_or_follows(facts, user_id))
 
 
 def listed_as_blocked(facts: Facts, user_id: int) -> bool:
@@ -91,7 +91,7 @@ def home_verdict(facts: Facts, tweet: Tweet) -> Verdict:
         return "not_following"
     if relation & MUTING or ((tweet.retweet_of_id or tweet.quote_id) and _shares_muted(facts, tweet)):
         return "muted"
-    if tweet.reply_to_user_id and not _is_or_follows(facts, tweet.reply_to_user_id):
+    if tweet.reply_to_user_id and not is_or_follows(facts, tweet.reply_to_user_id):
         return "reply_to_stranger"
     return "following"
 
@@ -160,10 +160,10 @@ def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
         return True
     if tweet.audience == "chosen":
         return any(span.user_id == viewer_id for span in tweet.entities.mentions)
-    return (tweet.audience == "public" and not author.protected) or _is_or_follows(facts, author.id)
+    return (tweet.audience == "public" and not author.protected) or is_or_follows(facts, author.id)
 
 
-def _is_or_follows(facts: Facts, user_id: int) -> bool:
+def is_or_follows(facts: Facts, user_id: int) -> bool:
     return user_id == facts.viewer_id or bool(facts.relations.get(user_id, 0) & FOLLOWING)
 
 

@@ -1,7 +1,7 @@
 """What the popular timeline weighs a tweet against."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from core.paging import Entry
 from core.popularity import IMAGINED_TWEETS, SHARE_WEIGHT, USUAL_TWEETS
@@ -9,15 +9,20 @@ from graph.database import Database, Query
 
 # How many of the viewer's latest favorites, and of their latest tweets, show whom they care for.
 RECENT_ACTS = 200
+# An author's usual engagement comes from tweets that the viewer may see, looked for among this many of the latest.
+SCANNED_TWEETS = 200
 
 USUAL = Query(
     "engagement.usual",
     """
-    UNWIND $authors AS author_id
-    CALL (author_id) {
+    UNWIND $authors AS row
+    WITH row[0] AS author_id, row[1] AS for_follower
+    CALL (author_id, for_follower) {
       MATCH (t:Tweet) USING INDEX t:Tweet(author_id, id) WHERE t.author_id = author_id AND t.id > 0
-      WITH t ORDER BY t.author_id DESC, t.id DESC LIMIT $limit
-      WITH t WHERE t.retweet_of_id IS NULL
+      WITH t ORDER BY t.author_id DESC, t.id DESC LIMIT $scanned
+      WITH t WHERE t.retweet_of_id IS NULL AND t.hidden_from IS NULL
+        AND (t.audience IS NULL OR (for_follower AND t.audience = 'followers'))
+      WITH t LIMIT $limit
       RETURN count(*) AS tweets, sum(
         coalesce(t.favorites_count, 0) + $weight * (coalesce(t.retweets_count, 0) + coalesce(t.replies_count, 0))
       ) AS total
@@ -56,9 +61,10 @@ class Engagement:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def usual(self, authors: Collection[int]) -> dict[int, float]:
+    def usual(self, authors: Mapping[int, bool]) -> dict[int, float]:
+        """Return each author's usual engagement. `authors` says for each whether the viewer follows them."""
         constants = {"limit": USUAL_TWEETS, "weight": SHARE_WEIGHT, "imagined": IMAGINED_TWEETS}
-        return dict(self._db.columns(USUAL, authors=list(authors), **constants))
+        return dict(self._db.columns(USUAL, authors=list(authors.items()), scanned=SCANNED_TWEETS, **constants))
 
     def interactions(self, user_id: int) -> dict[int, int]:
         """Favorites, retweets, replies and quotes, by the author that they went to."""

@@ -16,7 +16,16 @@ from core.paging import Bounds
 from core.policy import HomeOrder
 from core.popularity import CANDIDATES, Scored, Signals, ranked, score
 from core.tweets import Tweet
-from core.visibility import IN_HOME, Facts, Verdict, belongs_in_home, home_page_rule, home_verdict, visible_tweet
+from core.visibility import (
+    IN_HOME,
+    Facts,
+    Verdict,
+    belongs_in_home,
+    home_page_rule,
+    home_verdict,
+    is_or_follows,
+    visible_tweet,
+)
 from graph.store import Graph
 
 
@@ -47,14 +56,14 @@ class Popular:
         facts = Facts(user_id)
         if remaining is None:
             remaining = [item.tweet.id for item in _arrange(user_id, self._candidates(facts), order)]
-        items: list[TweetView] = []
-        rest = list(remaining)
-        while rest and len(items) < count:
-            now, rest = rest[: count - len(items)], rest[count - len(items) :]
-            self._hydrator.load(facts, now)
-            tweets = [visible_tweet(facts, id_) for id_ in now]
-            items += [self._reader.views.tweet(facts, t) for t in tweets if t and belongs_in_home(facts, t)]
-        return items, rest
+        shown: list[Tweet] = []
+        # Two batches at most, so that a made-up cursor costs no more than a first page.
+        for batch in (remaining[: count + 1], remaining[count + 1 :]):
+            if len(shown) <= count:
+                self._hydrator.load(facts, batch)
+                shown += [t for id_ in batch if (t := visible_tweet(facts, id_)) and belongs_in_home(facts, t)]
+        rest = remaining[remaining.index(shown[count].id) :] if len(shown) > count else []
+        return [self._reader.views.tweet(facts, tweet) for tweet in shown[:count]], list(rest)
 
     def why(self, user_id: int, tweet_id: int) -> Explanation:
         facts, tweet = self._reader.tweet(user_id, tweet_id)
@@ -81,25 +90,27 @@ class Popular:
         source = partial(self._sources.home, facts.viewer_id, None)
         tweets = self._reader.scan(facts, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
         pairs = [(tweet, facts.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
-        signals, now = self._signals(facts.viewer_id, {original.author_id for _, original in pairs}), self._clock()
+        signals, now = self._signals(facts, {original.author_id for _, original in pairs}), self._clock()
         return [score(tweet, original, signals, now) for tweet, original in pairs]
 
-    def _signals(self, user_id: int, authors: Collection[int]) -> Signals:
-        """They move slowly, so they are cached for a while. Without Neo4j, raw engagement has to do."""
-        engagement, now = self._graph.engagement, self._clock()
+    def _signals(self, facts: Facts, authors: Collection[int]) -> Signals:
+        """Load what tweets are weighed against, from a cache that may be minutes old. Without Neo4j there is none."""
+        engagement, now, user_id = self._graph.engagement, self._clock(), facts.viewer_id
 
-        def key(id_: int) -> tuple[int, int]:
+        def period(id_: int) -> int:
             # Each user's period ends at another moment, so that they are not all loaded at once.
-            return id_, (now + id_) // SIGNAL_LIFE
+            return (now + id_) // SIGNAL_LIFE
+
+        def load_usual(keys: Collection[tuple[int, ...]]) -> dict[tuple[int, ...], float]:
+            usual = engagement.usual({id_: bool(for_follower) for id_, _, for_follower in keys})
+            return {key: usual[key[0]] for key in keys}
 
         with suppress(GraphUnavailable):
-            usual = self._cache.usual.get(
-                list(map(key, authors)),
-                lambda keys: {key(id_): value for id_, value in engagement.usual([id_ for id_, _ in keys]).items()},
-            )
-            own = key(user_id)
+            keys = [(id_, period(id_), is_or_follows(facts, id_)) for id_ in authors]
+            usual = self._cache.usual.get(keys, load_usual)
+            own = (user_id, period(user_id))
             interactions = self._cache.interactions.get([own], lambda _: {own: engagement.interactions(user_id)})[own]
-            return Signals({id_: value or 0.0 for (id_, _), value in usual.items()}, interactions or {})
+            return Signals({key[0]: value or 0.0 for key, value in usual.items()}, interactions or {})
         return Signals({}, {})
 
 

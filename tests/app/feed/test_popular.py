@@ -1,3 +1,5 @@
+from base64 import urlsafe_b64encode
+
 import pytest
 
 from core.clock import DAY, HOUR
@@ -125,3 +127,26 @@ def test_why_gives_the_verdict_of_the_timeline_itself(site, ann, bob, cat, cheer
 
 def test_why_does_not_confirm_that_a_hidden_tweet_exists(site, ann, bob):
     assert why(ann, bob.tweet("secret", audience="followers"), expect=404) == why(ann, 12345, expect=404)
+
+
+@pytest.mark.parametrize("order", ["popular", "ranked"])
+def test_a_made_up_cursor_costs_two_look_ups_at_most(site, ann, order):
+    cursor = urlsafe_b64encode(b"".join(number.to_bytes(8) for number in range(1, 201))).decode().rstrip("=")
+    with site.queries() as sent:
+        page = ann.get(f"/v1/timelines/home?order={order}&count=1&cursor={cursor}")
+    assert (page["items"], page["next"], sent.count("tweets.by_id")) == ([], None, 2)
+
+
+def test_tweets_that_are_hidden_from_the_reader_move_no_score(site, ann, bob, cat, cheer):
+    ann.follow(bob)
+    for fan in range(6):
+        site.as_user(f"fan{fan}").follow(bob, cat)
+    bob.retweet(shared := cheer(cat.tweet("shared"), 2))
+    own = cheer(bob.tweet("own"), 2)
+    before = why(ann, shared), why(ann, own)
+
+    cheer(cat.tweet("for followers", audience="followers"))
+    cheer(bob.tweet("not for ann", hidden_from=["@ann"]))
+    site.flush()
+
+    assert (why(ann, shared), why(ann, own)) == before
