@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
@@ -101,7 +101,9 @@ class Lists:
         else:
             groups = [list(owners[start : start + KEYS_PER_CALL]) for start in range(0, len(owners), KEYS_PER_CALL)]
         arguments = _read_arguments(bounds, limit, seconds)
-        calls = [_MERGE.call([key_for(self._kind, id_) for id_ in group], arguments) for group in groups]
+        calls: list[Call[Any]] = [
+            _MERGE.call([key_for(self._kind, id_) for id_ in group], arguments) for group in groups
+        ]
         slices, missing = [], []
         for group, (entries, floor, places) in zip(groups, self._valkey.many(calls), strict=True):
             slices.append(Slice(list(_ENTRY.iter_unpack(entries)), _ID.unpack(floor)[0], []))

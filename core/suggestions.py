@@ -7,6 +7,9 @@ from msgspec import Struct
 MAX_DISMISSED = 10_000
 MAX_BULK_USERS = 100
 
+# Paging ends after this many.
+MAX_LISTED = 500
+
 ReasonKind = Literal[
     "follows_you",
     "engaged",
@@ -17,6 +20,20 @@ ReasonKind = Literal[
     "well_known",
     "shared_followers",
 ]
+
+
+class Position(NamedTuple):
+    """Where paging goes on in a list that may be sorted afresh for each page."""
+
+    # How many candidates to pass over, shown or not.
+    offset: int = 0
+    # The `fingerprint` of each account that earlier pages have shown.
+    shown: tuple[int, ...] = ()
+
+
+def fingerprint(user_id: int) -> int:
+    """Return the half of an id that is enough to tell the accounts of one list apart, which keeps a cursor short."""
+    return user_id & 0xFFFF_FFFF
 
 
 class Topic(Struct, frozen=True, array_like=True, gc=False):

@@ -1,14 +1,13 @@
 """The home timeline, in its three orders."""
 
-import struct
-from base64 import urlsafe_b64decode, urlsafe_b64encode
-from typing import Any, get_args
+from typing import get_args
 
 from flask import Response
 from flask.views import MethodView
-from marshmallow import ValidationError, fields, validate
+from marshmallow import fields, validate
 
 from app.api.context import Blueprint, authenticate, caller, wrenfeed
+from app.api.cursors import PackedNumbers, pack_numbers
 from app.api.parameters import EXAMPLE_ID, Id, IdBoundsQuery, Text
 from app.api.responses import id_page, json_response, page_url
 from app.api.schemas import Answer, AuthorSchema, TweetPageSchema, count_field, flag_field
@@ -31,26 +30,14 @@ _MESSAGES: dict[Verdict, str] = {
 }
 
 
-class Remaining(fields.String):
-    """The ids that are still to come, eight bytes each."""
-
-    def _deserialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        try:
-            ids = [id_ for (id_,) in struct.iter_unpack(">q", urlsafe_b64decode(value + "=="))]
-        except (ValueError, struct.error):
-            ids = []
-        if not 0 < len(ids) <= CANDIDATES:
-            raise ValidationError("Not a cursor. Call `next` as it is.")
-        return ids
-
-
 class HomeQuery(IdBoundsQuery):
     order = fields.String(
         validate=validate.OneOf(get_args(HomeOrder)),
         metadata={"description": "By default the instance's `home_order`. The id bounds go with `latest` alone."},
     )
     rewind_id = Id("Set by `newer`.")
-    cursor = Remaining(metadata={"description": "Set by `next`."})
+    # The ids that are still to come.
+    cursor = PackedNumbers("q", CANDIDATES)
 
 
 class HomePageSchema(TweetPageSchema):
@@ -119,7 +106,7 @@ def _by_merit(order: HomeOrder, remaining: list[int] | None, count: int, bounded
         raise Invalid("wrong_paging", "order=latest pages by id bounds, and the other orders by `cursor`.")
     newer = page_url(count, {"min_id": wrenfeed().horizon.get().watermark})
     items, rest = wrenfeed().popular.page(user_id, order, remaining, count)
-    cursor = urlsafe_b64encode(struct.pack(f">{len(rest)}q", *rest)).rstrip(b"=").decode()
+    cursor = pack_numbers("q", rest)
     next_url = page_url(count, {"order": order, "cursor": cursor}) if rest else None
     return json_response({"items": items, "next": next_url, "newer": newer, "caught_up": True})
 

@@ -4,14 +4,15 @@ from typing import Any, get_args
 
 from flask import Response, request
 from flask.views import MethodView
-from marshmallow import fields, validate
+from marshmallow import fields, post_load, validate
 
 from app.api.context import Blueprint, caller, wrenfeed
+from app.api.cursors import PackedNumbers, pack_numbers
 from app.api.parameters import CountQuery, Id, Text, parse_user
 from app.api.responses import json_response, no_content, page_url
 from app.api.schemas import Answer, AuthorSchema, PageSchema, UserSchema, list_field, time_field
 from app.services.suggestions import SuggestionPage
-from core.suggestions import MAX_BULK_USERS, ReasonKind
+from core.suggestions import MAX_BULK_USERS, MAX_LISTED, Position, ReasonKind
 from core.users import UserRef
 
 blp = Blueprint("Suggestions", "Accounts to follow, each with a reason that you can show.")
@@ -57,7 +58,17 @@ class BulkSuggestionsSchema(PageSchema):
 
 
 class SuggestionQuery(CountQuery):
-    offset = fields.Integer(load_default=0, validate=validate.Range(0, 500), metadata={"description": "Set by `next`."})
+    offset = fields.Integer(
+        load_default=0, validate=validate.Range(0, MAX_LISTED), metadata={"description": "Set by `next`."}
+    )
+    shown = PackedNumbers("I", MAX_LISTED)
+
+    @post_load
+    def _to_position(self, query: dict[str, Any], **_: object) -> dict[str, Any]:
+        # In a URL the offset includes those shown, so that it means much the same to a release that ignores them.
+        shown = tuple(query.pop("shown", ()))
+        query["start"] = Position(max(query.pop("offset") - len(shown), 0), shown)
+        return query
 
 
 class UserList(fields.Field[list[UserRef]]):
@@ -84,7 +95,9 @@ class BulkQuery(CountQuery):
 
 
 def _page_response(page: SuggestionPage, count: int, **more: str) -> Response:
-    next_url = None if page.next_offset is None else page_url(count, {"offset": page.next_offset})
+    next_url = None
+    if rest := page.rest:
+        next_url = page_url(count, {"offset": rest.offset + len(rest.shown), "shown": pack_numbers("I", rest.shown)})
     return json_response({"items": page.items, "next": next_url, **more})
 
 
@@ -98,9 +111,9 @@ def _bulk_needs_its_scope() -> None:
 class OwnSuggestions(MethodView):
     @blp.arguments(SuggestionQuery, location="query", as_kwargs=True)
     @blp.response(200, OwnSuggestionPageSchema)
-    def get(self, count: int, offset: int) -> Response:
+    def get(self, count: int, start: Position) -> Response:
         """Who to follow, best first"""
-        page, generated_at = wrenfeed().suggestions.for_user(caller().user.id, offset, count)
+        page, generated_at = wrenfeed().suggestions.for_user(caller().user.id, start, count)
         return _page_response(page, count, generated_at=generated_at)
 
 
@@ -120,9 +133,9 @@ class OwnSuggestion(MethodView):
 class SimilarAccounts(MethodView):
     @blp.arguments(SuggestionQuery, location="query", as_kwargs=True)
     @blp.response(200, SuggestionPageSchema)
-    def get(self, user: UserRef, count: int, offset: int) -> Response:
+    def get(self, user: UserRef, count: int, start: Position) -> Response:
         """Accounts that the same people follow, most alike first"""
-        return _page_response(wrenfeed().suggestions.similar(caller().viewer_id, user, offset, count), count)
+        return _page_response(wrenfeed().suggestions.similar(caller().viewer_id, user, start, count), count)
 
 
 @blp.route("/suggestions")

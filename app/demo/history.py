@@ -16,6 +16,7 @@ from app.local.console import say
 from app.wiring import Wrenfeed
 from core.clock import DAY, HOUR, MINUTE, SECOND, Clock
 from core.settings import Settings
+from core.suggestions import Position
 from core.usage import day_of
 
 _MOODS = ("quiet", "early", "curious", "sleepy", "wandering", "patient", "tidy", "lucky")
@@ -81,7 +82,7 @@ def take_suggestions(wrenfeed: Wrenfeed, community: Community) -> None:
     random = Random(7)
     for person in community.people[1::3]:
         user_id = wrenfeed.directory.id_of(person.username)
-        for suggestion in wrenfeed.suggestions.for_user(user_id, 0, 12)[0].items:
+        for suggestion in wrenfeed.suggestions.for_user(user_id, Position(), 12)[0].items:
             if not suggestion.user.protected and random.random() < 0.1 + suggestion.score / 2:
                 wrenfeed.people.follow(user_id, int(suggestion.user.id))
 

@@ -15,7 +15,7 @@ from app.services.directory import Directory
 from app.services.reasons import Reasons, ReasonView
 from core.clock import Clock, to_iso
 from core.errors import Invalid
-from core.suggestions import Advice, ReasonKind
+from core.suggestions import MAX_LISTED, Advice, Position, ReasonKind, fingerprint
 from core.ties import FOLLOWING, MUTING, REQUESTED
 from core.users import NOBODY, UserRef, handle_of
 from core.visibility import Facts, visible_account
@@ -31,8 +31,7 @@ class SuggestionView(Struct):
 
 class SuggestionPage(NamedTuple):
     items: list[SuggestionView]
-    # How many candidates lie before the next page, shown or not. So following someone does not shift a stored list.
-    next_offset: int | None
+    rest: Position | None
 
 
 class UserSuggestionsView(Struct):
@@ -60,10 +59,10 @@ class Suggestions:
         self._log = log
         self._clock = clock
 
-    def for_user(self, user_id: int, offset: int, count: int) -> tuple[SuggestionPage, str]:
+    def for_user(self, user_id: int, start: Position, count: int) -> tuple[SuggestionPage, str]:
         """A page, and the time at which its list was made."""
         at, advice = self._stored([user_id])[user_id]
-        page = self._to_follow(user_id, advice, Candidates(self._graph), offset, count)
+        page = self._to_follow(user_id, advice, Candidates(self._graph), start, count)
         self._log.served({user_id: _kinds(page.items)})
         return page, to_iso(at)
 
@@ -73,13 +72,13 @@ class Suggestions:
         asked = dict.fromkeys(user if isinstance(user, int) else known.get(handle_of(user), NOBODY) for user in users)
         facts, pool = self._hydrator.load(Facts(NOBODY), user_ids=asked), Candidates(self._graph)
         lists = [
-            UserSuggestionsView(str(id_), to_iso(at), self._to_follow(id_, advice, pool, 0, count).items)
+            UserSuggestionsView(str(id_), to_iso(at), self._to_follow(id_, advice, pool, Position(), count).items)
             for id_, (at, advice) in self._stored([id_ for id_ in asked if visible_account(facts, id_)]).items()
         ]
         self._log.served({int(one.user_id): _kinds(one.suggestions) for one in lists})
         return lists
 
-    def similar(self, viewer_id: int, user: UserRef, offset: int, count: int) -> SuggestionPage:
+    def similar(self, viewer_id: int, user: UserRef, start: Position, count: int) -> SuggestionPage:
         user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
         facts = Facts(viewer_id)
 
@@ -88,7 +87,7 @@ class Suggestions:
             return self._reasons.similar(facts, picked, links)
 
         candidates = Candidates(self._graph).similar(user_id, self._stored([user_id])[user_id].advice)
-        return self._page(facts, candidates, MUTING, explain, offset, count)
+        return self._page(facts, candidates, MUTING, explain, start, count)
 
     def dismiss(self, user_id: int, other: UserRef) -> None:
         other_id = self._directory.id_of(other)
@@ -102,7 +101,7 @@ class Suggestions:
         stored, unseen = self._graph.suggestions.stored(ids), Stored(self._clock(), Advice())
         return {id_: stored.get(id_, unseen) for id_ in ids}
 
-    def _to_follow(self, user_id: int, advice: Advice, pool: Candidates, offset: int, count: int) -> SuggestionPage:
+    def _to_follow(self, user_id: int, advice: Advice, pool: Candidates, start: Position, count: int) -> SuggestionPage:
         facts = Facts(user_id)
 
         def explain(picked: Sequence[Candidate]) -> Mapping[int, ReasonView]:
@@ -110,9 +109,7 @@ class Suggestions:
             wanted = [one for one in picked if one.user_id in links and not links[one.user_id].dismissed]
             return self._reasons.to_follow(facts, wanted, links, advice, pool)
 
-        return self._page(
-            facts, pool.suggested(user_id, advice), FOLLOWING | REQUESTED | MUTING, explain, offset, count
-        )
+        return self._page(facts, pool.suggested(user_id, advice), FOLLOWING | REQUESTED | MUTING, explain, start, count)
 
     def _page(
         self,
@@ -120,7 +117,7 @@ class Suggestions:
         candidates: Iterator[Candidate],
         unwanted: int,
         explain: Callable[[Sequence[Candidate]], Mapping[int, ReasonView]],
-        offset: int,
+        start: Position,
         count: int,
     ) -> SuggestionPage:
         """Leaves out those to whom the viewer has an `unwanted` tie, and those for whom `explain` has no reason."""
@@ -129,20 +126,22 @@ class Suggestions:
             tied = id_ == facts.viewer_id or facts.relations.get(id_, 0) & unwanted
             return not tied and visible_account(facts, id_) is not None
 
-        rest = enumerate(islice(candidates, offset, None), offset)
-        found: list[tuple[int, Candidate, ReasonView]] = []
+        shown = set(start.shown)
+        rest = (one for one in islice(candidates, start.offset, None) if fingerprint(one.user_id) not in shown)
+        found: list[tuple[Candidate, ReasonView]] = []
         # One more than the page tells whether there is a next. The few to spare save most second rounds.
         while len(found) <= count and (batch := list(islice(rest, count + 5))):
-            self._hydrator.load(facts, user_ids=[one.user_id for _, one in batch])
-            picked = [one for _, one in batch if allowed(one.user_id)]
+            self._hydrator.load(facts, user_ids=[one.user_id for one in batch])
+            picked = [one for one in batch if allowed(one.user_id)]
             reasons = explain(picked) if picked else {}
-            found += [(place, one, reasons[one.user_id]) for place, one in batch if one.user_id in reasons]
-        profiles = self._graph.users.profiles([one.user_id for _, one, _ in found[:count]])
+            found += [(one, reasons[one.user_id]) for one in batch if one.user_id in reasons]
+        profiles = self._graph.users.profiles([one.user_id for one, _ in found[:count]])
         items = [
             SuggestionView(self._reader.views.user(profiles[one.user_id]), float(f"{one.score:.4g}"), reason)
-            for _, one, reason in found[:count]
+            for one, reason in found[:count]
         ]
-        return SuggestionPage(items, found[count][0] if len(found) > count else None)
+        end = Position(start.offset, (*start.shown, *(fingerprint(one.user_id) for one, _ in found[:count])))
+        return SuggestionPage(items, end if len(found) > count and end.offset + len(end.shown) <= MAX_LISTED else None)
 
 
 def _kinds(items: Sequence[SuggestionView]) -> dict[int, ReasonKind]:

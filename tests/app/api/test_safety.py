@@ -161,7 +161,7 @@ def test_a_reply_takes_its_parents_audience_without_revealing_its_lists(ann, bob
 
     assert reply(bob, chosen) == ("chosen", [ann.id], [])
     assert reply(ann, chosen) == ("chosen", [bob.id, cat.id], [])
-    assert reply(bob, for_followers) == ("followers", [], [])
+    assert reply(bob, for_followers) == ("followers", [ann.id], [])
     assert reply(ann, for_followers) == ("followers", [], [cat.id])
     assert reply(bob, chosen, audience="public") == ("public", [], [])
 

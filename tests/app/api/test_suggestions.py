@@ -267,3 +267,17 @@ def test_a_deleted_accounts_lists_and_dismissals_are_purged(site, ann, bob, cat)
     ann.delete("/v1/me")
     site.run_job("purge")
     assert site.count(f"(n:Advice|Served {{user_id: {ann.id}}})") == site.count("()-[:DISMISSED]->()") == 0
+
+
+def test_a_newcomer_who_follows_from_each_page_gets_every_account_once(site, ann):
+    stars = users(site, "a b c d e f")
+    for place, star in enumerate(stars):
+        star.follow(*stars[:place])
+    stars[0].follow(stars[-1])
+    seen, url = [], f"{OWN}?count=2"
+    while url:
+        page = ann.get(url)
+        seen += [item["user"]["username"] for item in page["items"]]
+        ann.put(f"/v1/me/following/@{page['items'][0]['user']['username']}")
+        url = page["next"]
+    assert sorted(seen) == list("abcdef")
