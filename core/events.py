@@ -1,6 +1,9 @@
 """What a transaction leaves in the outbox. Events are stored as JSON, so their fields may only be added to."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from core.notifications import Cause, Notification
 from core.policy import StoredPolicy
@@ -104,6 +107,32 @@ class Handoff(_Event, frozen=True):
 
 
 Event = Posted | Changed | Outdated | Reacted | Announce | Notified | Deleted | Push | Handoff
+
+
+def without_users(event: Event, gone: Collection[int]) -> Event | None:
+    """Return what an event that names some deleted users still has to say of others, if anything."""
+
+    def others(ids: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(id_ for id_ in ids if id_ not in gone)
+
+    match event:
+        case Changed():
+            ties = (replace(one, relations=tuple(r for r in one.relations if r.id not in gone)) for one in event.ties)
+            change = replace(
+                event,
+                tweets=tuple(tweet for tweet in event.tweets if tweet.author_id not in gone),
+                accounts=tuple(account for account in event.accounts if account.id not in gone),
+                ties=tuple(one for one in ties if one.user_id not in gone),
+                revoked_tokens=tuple(token for token in event.revoked_tokens if token[0] not in gone),
+            )
+            return None if change == Changed() else change
+        case Outdated():
+            batch = replace(
+                event, authors=others(event.authors), viewers=others(event.viewers), accounts=others(event.accounts)
+            )
+            return None if batch == Outdated() else batch
+    # The rest are about one act, or are news for open streams, which have long caught up.
+    return None
 
 
 class ParkedEvent(Struct, frozen=True):

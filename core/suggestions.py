@@ -1,8 +1,10 @@
 """What the `suggestions` and `communities` jobs store, and what is recorded of the suggestions that were shown."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MAX_DISMISSED = 10_000
 MAX_BULK_USERS = 100
@@ -71,6 +73,9 @@ class Community(Struct, frozen=True):
     # Its place on a map, from -1 to 1.
     x: float
     y: float
+
+    def without(self, user_ids: Collection[int]) -> "Community":
+        return replace(self, accounts=tuple(id_ for id_ in self.accounts if id_ not in user_ids))
 
 
 class Influence(NamedTuple):

@@ -1,5 +1,7 @@
 """What the `rollup` job stores for each UTC day. It is stored as JSON, so fields may only be added."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from core.clock import DAY
@@ -42,6 +44,9 @@ class Leaders(Struct, frozen=True):
     # Id, tweets and their engagement.
     accounts: list[tuple[int, int, int]] = []
 
+    def without(self, user_ids: Collection[int]) -> "Leaders":
+        return Leaders(self.tweets, [row for row in self.accounts if row[0] not in user_ids])
+
 
 class GraphShape(Struct, frozen=True):
     """The social graph as the day left it."""
@@ -50,3 +55,7 @@ class GraphShape(Struct, frozen=True):
     followers: list[int] = []
     communities: list[Community] = []
     influential: list[Influence] = []
+
+    def without(self, user_ids: Collection[int]) -> "GraphShape":
+        communities = [community.without(user_ids) for community in self.communities]
+        return GraphShape(self.followers, communities, [one for one in self.influential if one.user_id not in user_ids])

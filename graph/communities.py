@@ -1,11 +1,11 @@
 """Each user's community and influence, which are stored on the user, and a summary of the largest communities."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 
 from core.suggestions import Community, Influence
-from graph.database import Database, Query
+from graph.database import Database, Query, Transaction
 
 # A batch locks its users until it commits, which takes some tens of milliseconds.
 BATCH = 250
@@ -22,6 +22,10 @@ _PLACE = Query(
 
 _SAVE = Query("communities.save", "MERGE (m:CommunityMap {name: 'latest'}) SET m.communities = $communities")
 
+_LOCK = Query(
+    "communities.lock",
+    "MATCH (m:CommunityMap {name: 'latest'}) SET m._lock = true REMOVE m._lock RETURN m.communities",
+)
 _LATEST = Query("communities.latest", "MATCH (m:CommunityMap {name: 'latest'}) RETURN m.communities")
 
 _INFLUENTIAL = Query(
@@ -60,6 +64,16 @@ class Communities:
     def latest(self) -> list[Community]:
         """Largest first. Show them through app/services/communities.py, which names them by what is public now."""
         return next((_decode(row[0]) for row in self._db.run(_LATEST)), [])
+
+    def forget(self, user_ids: Collection[int]) -> None:
+        """Take deleted users out of the communities' best known accounts."""
+
+        def work(tx: Transaction) -> None:
+            for (stored,) in tx.run(_LOCK):
+                left = [community.without(user_ids) for community in _decode(stored)]
+                tx.run(_SAVE, communities=msgspec.json.encode(left).decode())
+
+        self._db.write(work)
 
     def most_influential(self, limit: int) -> list[Influence]:
         return [Influence(*row) for row in self._db.run(_INFLUENTIAL, limit=limit)[0][0]]

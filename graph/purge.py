@@ -3,7 +3,7 @@
 The tombstones are the queue, so a purge resumes wherever it stopped. Each step returns how much it did.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from core.events import Outdated
@@ -53,7 +53,7 @@ _TWEET_NODES = Query(
     """,
 )
 
-_ACCOUNTS = Query("purge.accounts", "MATCH (u:Purging) WITH u ORDER BY u.status_id RETURN collect(u.id)")
+_ACCOUNTS = Query("purge.accounts", "MATCH (u:Purging) WITH u ORDER BY u.status_id RETURN collect([u.id, u.status_id])")
 
 _TWEETS = Query(
     "purge.tweets",
@@ -117,14 +117,18 @@ _TRACES = Query(
     }
     CALL () { MATCH (a:Advice {user_id: $id}) DELETE a RETURN count(*) AS lists }
     CALL () { MATCH (s:Served {user_id: $id}) DELETE s RETURN count(*) AS served }
-    RETURN mentions + receipts + lists + served
+    CALL () {
+      MATCH (d:Deletion) USING INDEX d:Deletion(author_id, id) WHERE d.author_id = $id AND d.id > 0
+      WITH d LIMIT $limit DELETE d RETURN count(*) AS deletions
+    }
+    RETURN mentions + receipts + lists + served + deletions
     """,
 )
 
 _FINISH = Query(
     "purge.finish",
     """
-    MATCH (u:User {id: $id}) WHERE u.status_id < $settled
+    UNWIND $ids AS id MATCH (u:User {id: id})
     REMOVE u:Purging SET u.followers_count = 0, u.following_count = 0, u.tweets_count = 0
     """,
 )
@@ -147,8 +151,9 @@ class Purge:
     def tweet_steps(self) -> list[Step]:
         return [partial(self._run, work) for work in (_orphaned_retweets, _tweet_remains)]
 
-    def deleted_accounts(self) -> list[int]:
-        return list(self._db.run(_ACCOUNTS)[0][0])
+    def deleted_accounts(self) -> dict[int, int]:
+        """Return the accounts that wait to be purged, each with the id of its deletion, earliest first."""
+        return dict(self._db.run(_ACCOUNTS)[0][0])
 
     def requeue_deleted_accounts(self) -> None:
         """Have every account that was ever deleted purged again."""
@@ -158,9 +163,8 @@ class Purge:
         works = (_own_tweets, _ties, _favorites, _traces, forget_notifications, release_owned)
         return [partial(self._run, partial(work, owner_id=user_id)) for work in works]
 
-    def finish_account(self, user_id: int, settled: int) -> None:
-        """An account deleted after the id `settled` stays in the queue: a write of its own may still be committing."""
-        self._db.run(_FINISH, id=user_id, settled=settled)
+    def finish_accounts(self, user_ids: Sequence[int]) -> None:
+        self._db.run(_FINISH, ids=sorted(user_ids))
 
     def _run(self, work: Callable[..., int], limit: int) -> int:
         return self._db.write(lambda tx: work(tx, limit=limit), BATCH_SECONDS)

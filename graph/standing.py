@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from core.errors import no_such_user
 from core.events import Changed
+from core.ids import first_id_at
 from core.paging import Bounds
 from graph.credentials import delete_tokens, tokens_of
 from graph.database import Database, Query, Transaction
@@ -39,6 +40,13 @@ _SUSPENDED = Query(
     RETURN collect(u.status_id), collect(u.id)
     """,
 )
+_DELETED_SINCE = Query(
+    "standing.deleted_since",
+    """
+    MATCH (u:User) USING INDEX u:User(status, status_id) WHERE u.status = 'deleted' AND u.status_id >= $first
+    RETURN collect(u.id)
+    """,
+)
 
 
 class Standing:
@@ -58,6 +66,9 @@ class Standing:
     def suspended(self, bounds: Bounds, limit: int) -> list[tuple[int, int]]:
         """Pairs of suspension id and user id, latest first."""
         return self._db.columns(_SUSPENDED, before=bounds.before, limit=limit)
+
+    def deleted_since(self, at: int) -> set[int]:
+        return set(self._db.run(_DELETED_SINCE, first=first_id_at(at))[0][0])
 
     def delete(self, user_id: int) -> Changed:
         """Hide the account and end every way into it. graph/purge.py does the rest."""

@@ -35,6 +35,7 @@ from graph.subscriptions import Subscriptions
 from graph.suggestions import Suggestions
 from graph.ties import TiesReader
 from graph.timelines import Timelines
+from graph.traces import Traces
 from graph.trend_counts import TrendCounts
 from graph.trends import Trends
 from graph.tweets import Tweets
@@ -75,6 +76,7 @@ class Graph:
         self.suggestions = Suggestions(db)
         self.ties = TiesReader(db)
         self.timelines = Timelines(db)
+        self.traces = Traces(db)
         self.trend_counts = TrendCounts(db)
         self.trends = Trends(db)
         self.tweets = Tweets(db)

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import TypeVar
 
 import msgspec
@@ -10,7 +11,7 @@ from core.clock import DAY
 from core.ids import first_id_at, time_of
 from core.popularity import SHARE_WEIGHT
 from core.usage import TOP, GraphShape, Leaders, Usage, day_of
-from graph.database import Database, Query, Transaction
+from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.records import FOR_EVERYONE
 
 Part = TypeVar("Part", Usage, Leaders, GraphShape)
@@ -76,6 +77,11 @@ _STORE = Query("usage.store", "MERGE (d:UsageDay {day: $day}) SET d += $values")
 
 _ACTIVE = Query("usage.active", "MATCH (d:UsageDay {day: $day}) WHERE d.active IS NOT NULL RETURN d.active")
 
+_DAYS = Query("usage.days", "MATCH (d:UsageDay) WHERE d.day >= 0 RETURN collect(d.day)")
+_LOCK_DAY = Query(
+    "usage.lock_day",
+    "MATCH (d:UsageDay {day: $day}) SET d._lock = true REMOVE d._lock RETURN d.active, d.leaders, d.shape",
+)
 _READ = Query(
     "usage.read",
     """
@@ -88,6 +94,22 @@ _READ = Query(
 def outdate_days(tx: Transaction, tweet_ids: Iterable[int]) -> None:
     """For a transaction that changes the past. The days are locked in order, so imports do not deadlock."""
     tx.run(_OUTDATE, days=sorted({day_of(time_of(id_)) for id_ in tweet_ids}), id=tx.new_id())
+
+
+def _forget_on(day: int, user_ids: Collection[int], tx: Transaction) -> None:
+    active, leaders, shape = tx.run(_LOCK_DAY, day=day)[0]
+    old = {"active": active, "leaders": leaders, "shape": shape}
+    new = {
+        "active": active and array("q", (id_ for id_ in array("q", active) if id_ not in user_ids)).tobytes(),
+        "leaders": leaders and _encode(msgspec.json.decode(leaders, type=Leaders).without(user_ids)),
+        "shape": shape and _encode(msgspec.json.decode(shape, type=GraphShape).without(user_ids)),
+    }
+    if changed := {name: value for name, value in new.items() if value != old[name]}:
+        tx.run(_STORE, day=day, values=changed)
+
+
+def _encode(part: Usage | Leaders | GraphShape) -> str:
+    return msgspec.json.encode(part).decode()
 
 
 class UsageDays:
@@ -121,8 +143,14 @@ class UsageDays:
         self._db.run(_STORE, day=day, values={"active": array("q", user_ids).tobytes()})
 
     def store(self, day: int, *parts: Usage | Leaders | GraphShape) -> None:
-        values = {_PROPERTIES[type(part)]: msgspec.json.encode(part).decode() for part in parts}
+        values = {_PROPERTIES[type(part)]: _encode(part) for part in parts}
         self._db.run(_STORE, day=day, values=values)
+
+    def forget(self, user_ids: Collection[int]) -> None:
+        """Take deleted users out of each day's lists of people. Its counts stay as they are."""
+        # An import can give a user tweets from before their account was made, so every day is looked at.
+        for day in self._db.run(_DAYS)[0][0]:
+            self._db.write(partial(_forget_on, day, user_ids), BATCH_SECONDS)
 
     def read(self, part: type[Part], start: int, end: int, limit: int = 2**31) -> dict[int, Part]:
         """By day, for the latest `limit` of those that overlap the time from `start` until just before `end`."""

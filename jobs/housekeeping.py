@@ -17,13 +17,27 @@ def purge(graph: Graph, at: int) -> str:
         return sum(step(BATCH) for step in graph.purge.tweet_steps())
 
     done = _until_done(tweet_steps)
-    for user_id in graph.purge.deleted_accounts():
+    deleted = graph.purge.deleted_accounts()
+    for user_id in deleted:
         for step in graph.purge.account_steps(user_id):
             # Tombstones are cleared as they are made, so that no step has to look through many.
             while count := step(BATCH):
                 done += count + _until_done(tweet_steps)
-        graph.purge.finish_account(user_id, first_id_at(at - COMMIT_WINDOW))
+    # One that was deleted just now stays in the queue: a write of its own may still be committing.
+    settled = [user_id for user_id, deletion_id in deleted.items() if deletion_id < first_id_at(at - COMMIT_WINDOW)]
+    for start in range(0, len(settled), BATCH):
+        _finish(graph, settled[start : start + BATCH])
     return f"removed {done:,} nodes and edges"
+
+
+def _finish(graph: Graph, user_ids: list[int]) -> None:
+    """Take purged accounts out of everything else that names them, and then off the queue."""
+    gone = set(user_ids)
+    graph.traces.erase_from_parked_events(gone)
+    graph.traces.erase_from_audit_trail(gone)
+    graph.communities.forget(gone)
+    graph.usage.forget(gone)
+    graph.purge.finish_accounts(user_ids)
 
 
 def prune(graph: Graph, at: int) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from core.clock import MINUTE
+from core.clock import DAY, MINUTE
 from core.errors import GraphUnavailable
 
 
@@ -87,3 +87,56 @@ def test_a_deleted_username_stays_reserved(site, ann, bob, tmp_path):
     assert bob.post("/v1/tweets", {"text": "@ann?"})["mentions"] == []
     (tmp_path / "follows.csv").write_text("follower,followee\nann,bob\n")
     assert "deleted their account" in site.cli("import", "follows", tmp_path / "follows.csv", expect=3).stderr
+
+
+def naming(site, user):
+    """Return the labels of the nodes that hold the user's id, in any form, or their name."""
+    id_, found = int(user.id), []
+    for labels, properties in site.cypher("MATCH (n) RETURN labels(n), properties(n)"):
+        packed = b"".join(value for value in properties.values() if isinstance(value, bytes))
+        spellings = (id_.to_bytes(8, "little"), id_.to_bytes(8, "big"))
+        if user.id in str(properties) or f"@{user.username}" in str(properties) or any(map(packed.count, spellings)):
+            found += labels
+    return sorted(set(found))
+
+
+@pytest.mark.parametrize("purged_by_release_0_1_0", [False, True])
+def test_a_purge_leaves_only_the_reserved_name(site, bob, cat, monkeypatch, purged_by_release_0_1_0):
+    ann, root = site.user("ann", "admin"), site.key("admin")
+    # Bob is the best known, so the community bears his id.
+    ann.follow(bob)
+    cat.follow(bob)
+    ann.put("/v1/admin/suspensions/@cat")
+    ann.delete("/v1/admin/suspensions/@cat")
+    root.put("/v1/admin/suspensions/@ann")
+    root.delete("/v1/admin/suspensions/@ann")
+    bob.favorite(ann.tweet("hello"))
+    ann.delete(f"/v1/tweets/{ann.tweet('oops')}")
+    site.cypher("MATCH (e:Event) WHERE e.consumer <> 'bulk' REMOVE e:Event SET e:ParkedEvent, e.error = e.payload")
+    site.wrenfeed.reporter.flush()
+    for job in ("communities", "rollup"):
+        site.run_job(job)
+    site.advance(DAY)
+    ann.delete("/v1/me")
+    assert naming(site, ann) == [
+        *("AuditEntry", "CommunityMap", "Deletion", "Event", "ParkedEvent", "Purging", "Tweet", "UsageDay", "User")
+    ]
+
+    site.advance(MINUTE)
+    if purged_by_release_0_1_0:
+        site.cypher("MATCH (u:Purging) REMOVE u:Purging")
+        site.graph.instance.put(schema_version=6)
+        site.run_job("upgrade")
+    for job in ("purge", "rollup"):
+        site.run_job(job)
+        site.drain()
+        assert naming(site, ann) == ["User"]
+
+    assert [(entry["actor"], entry["action"], entry["target"]) for entry in root.items("/v1/admin/audit")] == [
+        ("key key 0", "lift_suspension", "a deleted account"),
+        ("key key 0", "suspend", "a deleted account"),
+        ("a deleted account", "lift_suspension", "@cat"),
+        ("a deleted account", "suspend", "@cat"),
+    ]
+    parked = site.cypher("MATCH (e:ParkedEvent) WHERE e.payload CONTAINS $id RETURN e.kind", id=cat.id)
+    assert ("Changed",) in parked, "what is about others stays"

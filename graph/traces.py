@@ -1,0 +1,69 @@
+"""Takes deleted accounts out of what is stored about the instance: parked events, the audit trail and statistics.
+
+None of these has an index by user, so each is read through once for all the accounts of a purge.
+"""
+
+from collections.abc import Collection
+
+import msgspec
+
+from core.events import Event, Outdated, without_users
+from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.outbox import emit
+
+DELETED_ACCOUNT = "a deleted account"
+
+_PARKED = Query(
+    "traces.parked",
+    """
+    MATCH (e:ParkedEvent) WHERE any(id IN $ids WHERE e.payload CONTAINS id OR e.error CONTAINS id)
+    RETURN e.id, e.consumer, e.payload
+    """,
+)
+_REWRITE_PARKED = Query(
+    "traces.rewrite_parked",
+    """
+    UNWIND $rows AS row MATCH (e:ParkedEvent {id: row[0], consumer: row[1]})
+    SET e.payload = row[2], e.error = reduce(error = e.error, id IN $ids | replace(error, id, $instead))
+    WITH e WHERE e.payload IS NULL DELETE e
+    """,
+)
+# An entry stays, so that the trail still shows what was done and when.
+_AUDIT = Query(
+    "traces.audit",
+    """
+    MATCH (e:AuditEntry) WHERE e.actor_id IN $ids OR e.details IN $about
+    FOREACH (_ IN CASE WHEN e.actor_id IN $ids THEN [1] END | SET e.actor = $instead REMOVE e.actor_id)
+    FOREACH (_ IN CASE WHEN e.details IN $about THEN [1] END | SET e.target = $instead, e.details = '{}')
+    """,
+)
+
+
+class Traces:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def erase_from_parked_events(self, user_ids: Collection[int]) -> None:
+        ids = list(map(str, user_ids))
+
+        def work(tx: Transaction) -> None:
+            if parked := tx.run(_PARKED, ids=ids):
+                rows = [(id_, consumer, _payload_without(payload, user_ids)) for id_, consumer, payload in parked]
+                tx.run(_REWRITE_PARKED, rows=rows, ids=ids, instead=DELETED_ACCOUNT)
+                # One of them may have been the news of the deletion itself.
+                emit(tx, Outdated(accounts=tuple(user_ids)))
+
+        self._db.write(work, BATCH_SECONDS)
+
+    def erase_from_audit_trail(self, user_ids: Collection[int]) -> None:
+        about = [msgspec.json.encode({"user_id": str(id_)}).decode() for id_ in user_ids]
+        self._db.run(_AUDIT, ids=list(user_ids), about=about, instead=DELETED_ACCOUNT)
+
+
+def _payload_without(payload: str, user_ids: Collection[int]) -> str | None:
+    """Return what is left of an event, or None if nothing is or it cannot be read."""
+    try:
+        left = without_users(msgspec.json.decode(payload, type=Event), user_ids)
+    except msgspec.DecodeError:
+        return None
+    return None if left is None else msgspec.json.encode(left).decode()
