@@ -94,9 +94,19 @@ class Stage:
                 urls = {url.format(root=self.root, tweet=tweet) for tweet in self.tweets.values()}
                 answers = [app.test_client().get(url, headers=client.headers) for url in urls]
                 assert {answer.status_code for answer in answers} <= {200, 403, 404}
+                for url, answer in zip(urls, answers, strict=True):
+                    assert not goes_on_past_its_items(app, client, url, answer), (surface, viewer)
                 text = "".join(answer.text for answer in answers)
                 seen |= {(surface, viewer, name) for name in AUDIENCES if f'"{name} #secret' in text}
         return seen
+
+
+def goes_on_past_its_items(app, client, url, answer):
+    """Whether a page that just holds all the visible items has a `next`, which would tell of a hidden one."""
+    if "items" not in answer.json:
+        return False
+    exact = f"{url}{'&' if '?' in url else '?'}count={len(answer.json['items']) or 1}"
+    return bool(answer.json["next"] or app.test_client().get(exact, headers=client.headers).json["next"])
 
 
 def expected(protected):
