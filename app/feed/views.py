@@ -11,7 +11,7 @@ from core.ids import time_of
 from core.links import Links
 from core.media import Media
 from core.notifications import NOTIFICATION_KINDS
-from core.text import Span
+from core.text import Span, without_bidi_controls
 from core.ties import FAVORITED, RETWEETED
 from core.tweets import HOT, Tweet
 from core.users import Account, Profile
@@ -90,7 +90,7 @@ class Views:
 
     def author(self, account: Account) -> AuthorView:
         avatar_url = self._links.media(account.avatar) if account.avatar else None
-        name = account.display_name or account.username
+        name = without_bidi_controls(account.display_name) or account.username
         return AuthorView(str(account.id), account.username, name, avatar_url, account.protected)
 
     def user(self, profile: Profile) -> UserView:

@@ -11,6 +11,7 @@ from core.clock import Clock
 from core.events import Handoff, Push
 from core.notifications import NotificationKind
 from core.settings import Settings
+from core.text import isolate
 from graph.store import Graph
 from push.sender import Letter
 from push.webhook import webhook_letter
@@ -84,7 +85,7 @@ class Devices:
 def _title(view: NotificationView) -> str:
     others = view.actors_count - 1
     company = f" and {others:,} other{'s' if others > 1 else ''}" if others else ""
-    return f"{view.actors[0].display_name[:_TITLE_LENGTH]}{company} {_DEEDS[view.kind]}"
+    return f"{isolate(view.actors[0].display_name[:_TITLE_LENGTH])}{company} {_DEEDS[view.kind]}"
 
 
 def _brief(view: NotificationView) -> dict[str, object]:

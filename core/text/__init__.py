@@ -1,5 +1,6 @@
 """The one path that users' text takes into Wrenfeed. docs/text.md states the rules."""
 
+from core.text.direction import isolate, without_bidi_controls
 from core.text.entities import USERNAME, Span, check_username
 from core.text.folding import fold_case, hashtag_key, hashtag_keys
 from core.text.parsing import MAX_TWEET_BYTES, URL_LENGTH, ParsedText, clean_text, parse_tweet
@@ -15,5 +16,7 @@ __all__ = [
     "fold_case",
     "hashtag_key",
     "hashtag_keys",
+    "isolate",
     "parse_tweet",
+    "without_bidi_controls",
 ]

@@ -7,6 +7,7 @@ import msgspec
 import regex
 
 from core.errors import Invalid
+from core.text.direction import without_bidi_controls
 from core.text.entities import Span, blank_out, find_hashtags, find_mentions, find_urls
 
 URL_LENGTH = 23
@@ -49,11 +50,13 @@ def parse_tweet(raw: str, max_length: int, *, allow_empty: bool = False) -> Pars
 def clean_text(raw: str, *, field: str, max_length: int, multiline: bool = False) -> str:
     """A display name, bio or the like as it is stored: trimmed, and empty if nothing in it is visible."""
     label, reason = field.replace("_", " "), f"{field}_too_long"
-    text = _normalize(raw, label, too_large=reason).strip()
+    text = _normalize(raw, label, too_large=reason)
     if not _VISIBLE.search(text):
         return ""
     if not multiline:
-        text = _LINE_BREAKS_AND_TABS.sub(" ", text)
+        # A control may have stood between a letter and its accent.
+        text = unicodedata.normalize("NFC", without_bidi_controls(_LINE_BREAKS_AND_TABS.sub(" ", text)))
+    text = text.strip()
     if (length := _graphemes(text)) > max_length:
         raise Invalid(reason, f"The {label} has {length} characters, and the limit is {max_length}.")
     return text

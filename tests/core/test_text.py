@@ -187,6 +187,16 @@ def test_positions_are_code_points_of_the_normalized_text():
     assert parsed.urls == (Span("http://a.io", 13, 24),)
 
 
+@pytest.mark.parametrize("control", "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+def test_a_name_cannot_change_the_direction_of_the_text_round_it(control):
+    assert clean_text(f"{control} Rene{control}\u0301e {control}", field="name", max_length=5) == "Renée"
+
+
+def test_a_name_keeps_the_marks_and_joiners_that_its_spelling_needs():
+    name = f"می\u200cنا!\u200f {FAMILY}"
+    assert clean_text(name, field="name", max_length=50) == name
+
+
 def test_a_name_is_trimmed_onto_one_line_and_a_bio_keeps_its_lines():
     raw = " Rene\u0301e\r\nbakes "
     assert clean_text(raw, field="display_name", max_length=11) == "Renée bakes"

@@ -137,6 +137,18 @@ def test_a_push_that_cannot_be_written_is_parked_alone(site, bob, receiver, subs
     assert (len(receiver.requests), site.count("(:ParkedEvent)"), site.count("(:Event)")) == (1, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("stored", "shown", "in_title"), [("Bob\u202e", "Bob", "Bob"), ("\u2067דב", "דב", "\u2068דב\u2069")]
+)
+def test_a_stored_name_cannot_turn_the_text_round_it(site, ann, bob, receiver, subscribed, stored, shown, in_title):
+    site.cypher("MATCH (u:User {handle: 'bob'}) SET u.display_name = $name", name=stored)
+    site.flush()
+    bob.follow(ann)
+    site.drain()
+    assert [payload["title"] for payload in receiver.payloads()] == [f"{in_title} followed you"]
+    assert ann.get("/v1/users/@bob")["display_name"] == shown
+
+
 def test_a_large_group_is_pushed_once_a_minute(site, ann, receiver, subscribed, monkeypatch):
     monkeypatch.setattr(notifications, "ALWAYS_PUSHED", 2)
     tweet = ann.tweet("first")
