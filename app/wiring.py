@@ -94,7 +94,7 @@ class Wrenfeed:
         self.communities = Communities(graph, self.hydrator, views)
         reasons = Reasons(graph, self.hydrator, self.communities, views)
         self.suggestions = Suggestions(graph, directory, self.hydrator, reader, reasons, acceptance, clock)
-        self.searching = Searching(search, directory, reader)
+        self.searching = Searching(graph, search, directory, reader)
 
     def close(self) -> None:
         self.reporter.stop()

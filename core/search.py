@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -9,19 +11,22 @@ import regex
 
 from core.clock import to_ms
 from core.errors import Invalid
-from core.text import USERNAME, hashtag_key
+from core.text import USERNAME
 from core.text.entities import find_hashtags
+from core.tweets import Tweet
 from core.users import handle_of
 
 MAX_QUERY_LENGTH = 500
 MAX_TERMS = 40
 
 Order = Literal["relevance", "latest"]
+# What `is:` and `has:` ask of a tweet.
+Trait = Literal["reply", "quote", "link", "media"]
 
 
 class Term(NamedTuple):
-    kind: Literal["word", "phrase", "hashtag", "mention", "from", "since", "until", "media"]
-    # Text, a hashtag's key, a user's handle until it is replaced by their id, or a time.
+    kind: Literal["word", "phrase", "hashtag", "mention", "from", "since", "until"] | Trait
+    # Text, a hashtag without its #, a user's handle until it is replaced by their id, or a time.
     value: str | int = ""
     excluded: bool = False
 
@@ -29,11 +34,30 @@ class Term(NamedTuple):
 # A tweet must match every group, and matches a group through any one of its terms.
 Search = list[list[Term]]
 
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who searches, and what is known of the authors whose tweets they may not see."""
+
+    id: int
+    followees: Collection[int]
+    # Suspended, deleted, or blocked in either direction.
+    hidden_authors: set[int] = field(default_factory=set)
+    # Protected and not followed. Their tweets are seen only where they name the viewer.
+    protected_authors: set[int] = field(default_factory=set)
+
+
+_TRAITS: dict[str, Trait] = {"is:reply": "reply", "is:quote": "quote", "has:link": "link", "has:media": "media"}
+# Operators that people know from Twitter. Taken for words, they would find nothing or leave out nothing, in silence.
+_UNSUPPORTED = "to|lang|url|filter|include|exclude|min_faves|min_retweets|min_replies|since_id|max_id|conversation_id"
+
 _QUOTES = '"“”„‟«»「」'
 _PIECE = re.compile(rf"(-?)(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+))")
-_OPERATOR = re.compile(r"(from|since|until|has):(.+)", re.IGNORECASE)
+_OPERATOR = re.compile(rf"(from|since|until|is|has|{_UNSUPPORTED}):(.+)", re.IGNORECASE)
 _NAME = re.compile(f"@?({USERNAME})")
 _SEARCHABLE = regex.compile(r"[\p{L}\p{N}\p{Extended_Pictographic}\p{Regional_Indicator}]")
+# Direction marks and the like come along when text is copied.
+_UNSEEN_EDGES = regex.compile(r"^\p{Cf}+|\p{Cf}+$")
 _SENTENCE_PUNCTUATION = ".,;:!?()"
 
 
@@ -65,22 +89,34 @@ def parse_search(typed: str) -> Search:
     return groups
 
 
+def traits_of(tweet: Tweet) -> dict[str, bool]:
+    """Tell for each `Trait` whether a tweet has it."""
+    return {
+        "reply": bool(tweet.reply_to_id),
+        "quote": bool(tweet.quote_id),
+        "link": bool(tweet.entities.urls),
+        "media": bool(tweet.media),
+    }
+
+
 def _read(piece: str) -> Term:
-    bare = piece.strip(_SENTENCE_PUNCTUATION)
+    bare = _UNSEEN_EDGES.sub("", piece).strip(_SENTENCE_PUNCTUATION)
     if match := _OPERATOR.fullmatch(bare):
         return _operator(match[1].lower(), match[2])
     if bare.startswith("@") and (match := _NAME.fullmatch(bare)):
         return Term("mention", handle_of(match[1]))
     if [(tag.start, tag.end) for tag in find_hashtags(bare)] == [(0, len(bare))]:
-        return Term("hashtag", hashtag_key(bare[1:]))
+        return Term("hashtag", bare[1:])
     return Term("word", piece)
 
 
 def _operator(name: str, value: str) -> Term:
-    if name == "has":
-        if value.lower() != "media":
-            raise Invalid("invalid_query", f"has:{value} is unknown. There is has:media.")
-        return Term("media")
+    if trait := _TRAITS.get(f"{name}:{value.lower()}"):
+        return Term(trait)
+    if name not in ("from", "since", "until"):
+        known = ", ".join(["from:", "since:", "until:", *_TRAITS])
+        message = f"{name}:{value} is unknown. The operators are {known}. Put it in quotes to search for it as text."
+        raise Invalid("invalid_query", message)
     if name == "from":
         if not (match := _NAME.fullmatch(value)):
             raise Invalid("invalid_query", f"from: takes a username, and {value!r} is none.")

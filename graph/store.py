@@ -19,6 +19,7 @@ from graph.deletions import Deletions
 from graph.engagement import Engagement
 from graph.export import ExportReader
 from graph.favorites import Favorites
+from graph.hashtags import Hashtags
 from graph.identities import Identities
 from graph.inbox import Inbox
 from graph.instance import Instance
@@ -60,6 +61,7 @@ class Graph:
         self.engagement = Engagement(db)
         self.export = ExportReader(db)
         self.favorites = Favorites(db)
+        self.hashtags = Hashtags(db)
         self.identities = Identities(db)
         self.inbox = Inbox(db)
         self.instance = Instance(db)

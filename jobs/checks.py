@@ -46,7 +46,7 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
         return Check(name, "users", partial(_wrong_lists, graph, cache, cached, pull), partial(_drop, cache, cached))
 
     def index(name: str, kind: Kind) -> Check:
-        mend = partial(Indexer(graph, search).settle, kind, [search.indexes.live(kind)])
+        mend = partial(Indexer(graph, search).update, kind)
         return Check(name, kind, partial(_wrong_documents, graph, search, kind), mend)
 
     return [

@@ -8,7 +8,10 @@ from collections.abc import Callable, Collection, Sequence
 
 from core.events import Changed, Event, Outdated, Posted
 from graph.store import Graph
-from search.documents import KINDS, Document, Kind, tweet_document, user_document
+from search.documents import KINDS, Document, Kind
+from search.formats import CURRENT, Format
+from search.indexes import FORMATS
+from search.legacy import LEGACY
 from search.store import SearchStore
 
 BATCH = 2000
@@ -32,48 +35,59 @@ class Indexer:
                 case Outdated():
                     ids["tweets"].update(event.new_tweets, event.deleted_tweets)
                     ids["users"].update(event.accounts)
-        indexes = self._search.indexes
-        existing = indexes.aliases()
         for kind in KINDS:
-            aliases = [alias for alias in (indexes.live(kind), indexes.next(kind)) if alias in existing]
-            pending = sorted(ids[kind]) if aliases else []
-            for start in range(0, len(pending), BATCH):
-                self.settle(kind, aliases, pending[start : start + BATCH])
+            self.update(kind, ids[kind])
 
-    def settle(self, kind: Kind, aliases: Sequence[str], ids: Collection[int]) -> None:
-        (self._settle_tweets if kind == "tweets" else self._settle_users)(aliases, ids)
+    def update(self, kind: Kind, ids: Collection[int]) -> None:
+        """Bring these documents up to date in the live index, and in one that is being built."""
+        indexes, pending = self._search.indexes, sorted(ids)
+        existing = indexes.aliases() if pending else {}
+        for format_ in FORMATS:
+            if aliases := [
+                name for name in (indexes.live(kind, format_), indexes.next(kind, format_)) if name in existing
+            ]:
+                for start in range(0, len(pending), BATCH):
+                    self._settle(kind, format_, aliases, pending[start : start + BATCH])
 
     def is_outdated(self) -> bool:
         """The graph names the generation that was built from it, so an index of any other graph is noticed too."""
-        return not self._search.indexes.is_current(self._graph.instance.get("search_generation") or "")
+        generation = self._graph.instance.get("search_generation") or ""
+        return not self._search.indexes.is_current(generation, self._format_to_build())
 
     def rebuild(self, progress: Callable[[str], None] = lambda _: None) -> str:
         """The new indexes take every change from before the walk starts, so nothing written meanwhile is lost."""
-        indexes, inventory = self._search.indexes, self._graph.inventory
-        generation = indexes.begin(self._graph.db.ids.take())
+        indexes, inventory, format_ = self._search.indexes, self._graph.inventory, self._format_to_build()
+        generation = indexes.begin(self._graph.db.ids.take(), format_)
         done = dict.fromkeys(KINDS, 0)
         for kind in KINDS:
             total = inventory.count(kind)
             for ids in inventory.ids(kind, BATCH):
-                self.settle(kind, [indexes.next(kind)], ids)
+                self._settle(kind, format_, [indexes.next(kind, format_)], ids)
                 done[kind] += len(ids)
                 progress(f"{done[kind]:,} of {total:,} {kind}")
-        indexes.swap(generation)
+        indexes.swap(generation, format_)
         self._graph.instance.put(search_generation=generation)
         return f"indexed {done['tweets']:,} tweets and {done['users']:,} users"
 
-    def _settle_tweets(self, aliases: Sequence[str], ids: Collection[int]) -> None:
+    def _format_to_build(self) -> Format:
+        """Keep to the format of 0.1.0 while its processes may run: they can neither search nor keep another."""
+        return CURRENT if self._graph.instance.is_upgraded(7) else LEGACY
+
+    def _settle(self, kind: Kind, format_: Format, aliases: Sequence[str], ids: Collection[int]) -> None:
+        (self._settle_tweets if kind == "tweets" else self._settle_users)(format_, aliases, ids)
+
+    def _settle_tweets(self, format_: Format, aliases: Sequence[str], ids: Collection[int]) -> None:
         tweets = self._graph.tweets.by_id(ids)
-        documents = {id_: tweet_document(tweet) for id_, tweet in tweets.items() if not tweet.retweet_of_id}
+        documents = {id_: format_.tweet_document(tweet) for id_, tweet in tweets.items() if not tweet.retweet_of_id}
         self._search.write(aliases, {**documents, **dict.fromkeys(set(ids) - set(tweets))})
         # A tweet is never edited, so all that can have happened to it is its delete.
         self._search.write(aliases, dict.fromkeys(set(documents) - self._graph.inventory.existing_tweets(documents)))
 
-    def _settle_users(self, aliases: Sequence[str], ids: Collection[int]) -> None:
+    def _settle_users(self, format_: Format, aliases: Sequence[str], ids: Collection[int]) -> None:
         written: dict[int, Document | None] = {}
         while ids:
             accounts = self._graph.users.accounts(ids).values()
-            now = {account.id: user_document(account) for account in accounts if account.status == "active"}
+            now = {account.id: format_.user_document(account) for account in accounts if account.status == "active"}
             stale = {id_: now.get(id_) for id_ in ids if id_ not in written or written[id_] != now.get(id_)}
             self._search.write(aliases, stale)
             written |= stale

@@ -12,5 +12,6 @@ def apply(graph: Graph) -> None:
 
 def finish(graph: Graph) -> None:
     """Change what an older process would write in the old way again."""
+    graph.hashtags.rekey()
     # The purge of 0.1.0 left traces of each deleted account.
     graph.purge.requeue_deleted_accounts()

@@ -1,19 +1,9 @@
-"""How text becomes terms. Tweets and queries take the same way: `prepare` here, then an analyzer on the server."""
+"""The analyzers that turn prepared text into terms on the server. search/words.py does what comes before."""
 
-import unicodedata
+from collections.abc import Callable
 from typing import Any
 
-import regex
-
 from core.language import Language
-
-# These scripts mark no word boundaries, or glue particles to words. Each character is made a term, and a word is
-# looked for as a phrase of them.
-_UNSPACED = regex.compile(
-    r"(?=[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])\X",
-)
-# Skin tones and variation selectors, so that 👍 finds 👍🏽; and the soft hyphen.
-_IGNORED = regex.compile(r"[\p{Emoji_Modifier}\p{Variation_Selector}\u00ad]")
 
 _APOSTROPHES: dict[str, dict[str, Any]] = {
     "english": {"type": "stemmer", "language": "possessive_english"},
@@ -23,19 +13,7 @@ _APOSTROPHES: dict[str, dict[str, Any]] = {
 }
 
 
-def prepare(text: str) -> str:
-    """What the server could do only with its ICU plugin, which not every one has."""
-    if text.isascii():
-        return text.lower().replace("_", " ")
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i").replace("’", "'").replace("_", " ")
-    return _UNSPACED.sub(r" \g<0> ", _IGNORED.sub("", folded))
-
-
-def is_unspaced(text: str) -> bool:
-    return bool(_UNSPACED.search(text))
-
-
-def analysis(language: Language) -> dict[str, Any]:
+def analysis(language: Language, prepare: Callable[[str], str]) -> dict[str, Any]:
     """Stop words and overrides come before the accents go, since both are listed with theirs."""
     stemming: dict[str, dict[str, Any]] = {}
     if language.name in _APOSTROPHES:

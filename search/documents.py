@@ -2,10 +2,11 @@
 
 from typing import Any, Literal, get_args
 
+from core.search import traits_of
 from core.text import hashtag_key
 from core.tweets import Tweet
 from core.users import Account, handle_of
-from search.analysis import prepare
+from search.words import GAP, prepare, readings
 
 Kind = Literal["tweets", "users"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -13,6 +14,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 Document = dict[str, Any]
 
 _TERM = {"type": "keyword", "doc_values": False}
+_FLAG = {"type": "boolean", "doc_values": False}
 _TEXT = {"type": "text", "norms": False}
 
 FIELDS: dict[Kind, dict[str, Any]] = {
@@ -22,11 +24,19 @@ FIELDS: dict[Kind, dict[str, Any]] = {
         "text": {**_TEXT, "analyzer": "exact", "fields": {"stems": {**_TEXT, "analyzer": "stemmed"}}},
         "hashtags": _TERM,
         "mentions": _TERM,
-        "media": {"type": "boolean", "doc_values": False},
+        "media": _FLAG,
+        "link": _FLAG,
+        "reply": _FLAG,
+        "quote": _FLAG,
+        "audience": _TERM,
+        # Those who need not follow the author to see the tweet.
+        "readers": _TERM,
+        "hidden_from": _TERM,
     },
     "users": {
         "id": {"type": "long"},
         "handle": _TERM,
+        "joined_name": _TERM,
         "names": {
             **_TEXT,
             "analyzer": "prefixes",
@@ -38,16 +48,31 @@ FIELDS: dict[Kind, dict[str, Any]] = {
 
 
 def tweet_document(tweet: Tweet) -> Document:
+    """Build a tweet's document. Its audience never changes, unlike its author's standing, so it can be indexed."""
+    mentioned = [mention.user_id for mention in tweet.entities.mentions]
+    readers = [tweet.author_id, *tweet.visible_to, *(mentioned if tweet.audience == "chosen" else ())]
     return {
         "id": tweet.id,
         "author": str(tweet.author_id),
-        "text": prepare(tweet.text),
+        "text": readings(tweet.text),
         "hashtags": [hashtag_key(span.text) for span in tweet.entities.hashtags],
-        "mentions": [str(mention.user_id) for mention in tweet.entities.mentions],
-        "media": bool(tweet.media),
+        "mentions": [str(user_id) for user_id in mentioned],
+        **traits_of(tweet),
+        "audience": tweet.audience,
+        "readers": [str(user_id) for user_id in readers],
+        "hidden_from": [str(user_id) for user_id in tweet.hidden_from if user_id != tweet.author_id],
     }
 
 
 def user_document(account: Account) -> Document:
-    names = [prepare(account.username), prepare(account.display_name)]
-    return {"id": account.id, "handle": handle_of(account.username), "names": names}
+    return {
+        "id": account.id,
+        "handle": handle_of(account.username),
+        "joined_name": joined_name(account.display_name),
+        "names": [prepare(account.username), *readings(account.display_name)],
+    }
+
+
+def joined_name(name: str) -> str:
+    """Return the start of a folded name without its spaces. The server refuses a very long term or prefix."""
+    return "".join(prepare(name).replace(GAP, "").split())[:100]

@@ -1,16 +1,19 @@
-"""The indexes and their aliases. `PREFIX-tweets` is the live one, and `PREFIX-tweets-next` one that is being built."""
+"""The indexes and their aliases. `PREFIX-tweets-v2` is the live one, and `PREFIX-tweets-v2-next` one being built."""
 
 from hashlib import blake2b
+from typing import Any
 
 import msgspec
 
 from core.settings import Settings
 from search.analysis import analysis
 from search.client import WORK_SECONDS, SearchServer
-from search.documents import FIELDS, KINDS, Kind
+from search.documents import KINDS, Kind
+from search.formats import CURRENT, Format
+from search.legacy import LEGACY
 
-# Raise this when documents change in a way that the mappings do not show. Workers then rebuild the indexes.
-FORMAT = 1
+# Those that this release can write and search. Only one is live at a time.
+FORMATS = (CURRENT, LEGACY)
 
 
 class Indexes:
@@ -19,49 +22,51 @@ class Indexes:
     def __init__(self, server: SearchServer, settings: Settings) -> None:
         self._server = server
         self._prefix = settings.search_prefix
-        self._settings = {
-            "analysis": analysis(settings.tweet_language),
-            "number_of_shards": settings.search_shards,
-            "auto_expand_replicas": "0-1",
-            # Left unset, an index that nobody has searched for a while stops refreshing, and the next search waits.
-            "refresh_interval": "1s",
-        }
-        self.setup = blake2b(msgspec.json.encode([FORMAT, FIELDS, self._settings]), digest_size=4).hexdigest()
+        self._language = settings.tweet_language
+        self._shards = settings.search_shards
 
-    def live(self, kind: Kind) -> str:
-        return f"{self._prefix}-{kind}"
+    def setup(self, format_: Format = CURRENT) -> str:
+        """Return the digest of all that decides what an index holds."""
+        parts = [format_.number, format_.fields, self._settings(format_)]
+        return blake2b(msgspec.json.encode(parts), digest_size=4).hexdigest()
 
-    def next(self, kind: Kind) -> str:
-        return f"{self.live(kind)}-next"
+    def live(self, kind: Kind, format_: Format = CURRENT) -> str:
+        return f"{self._prefix}-{kind}{format_.alias_suffix}"
+
+    def next(self, kind: Kind, format_: Format = CURRENT) -> str:
+        return f"{self.live(kind, format_)}-next"
 
     def aliases(self) -> dict[str, str]:
         """The index behind each alias that exists."""
         return {alias: index for index, aliases in self._existing().items() for alias in aliases}
 
-    def is_current(self, generation: str) -> bool:
+    def is_current(self, generation: str, format_: Format) -> bool:
         """Whether this generation is live, whole, alone, and set up as this process would."""
-        wanted = {self.live(kind): self._name(kind, generation) for kind in KINDS}
-        return generation.startswith(self.setup) and self.aliases() == wanted
+        wanted = {self.live(kind, format_): self._name(kind, generation) for kind in KINDS}
+        return generation.startswith(self.setup(format_)) and self.aliases() == wanted
 
-    def begin(self, stamp: int) -> str:
+    def begin(self, stamp: int, format_: Format = CURRENT) -> str:
         """Create a generation, to which every change is written from now on. What an earlier try left goes."""
-        live = {self.live(kind) for kind in KINDS}
+        live = {self.live(kind, any_format) for kind in KINDS for any_format in FORMATS}
         self._delete([index for index, aliases in self._existing().items() if live.isdisjoint(aliases)])
-        generation = f"{self.setup}-{stamp}"
+        generation = f"{self.setup(format_)}-{stamp}"
         for kind in KINDS:
-            mappings = {"dynamic": "strict", "_source": {"enabled": False}, "properties": FIELDS[kind]}
-            body = {"settings": self._settings, "mappings": mappings, "aliases": {self.next(kind): {}}}
+            body = {
+                "settings": self._settings(format_),
+                "mappings": {"dynamic": "strict", "_source": {"enabled": False}, "properties": format_.fields[kind]},
+                "aliases": {self.next(kind, format_): {}},
+            }
             self._server.call("indices.create", WORK_SECONDS, index=self._name(kind, generation), body=body)
         return generation
 
-    def swap(self, generation: str) -> None:
-        """One atomic step makes the generation live and deletes the old one."""
+    def swap(self, generation: str, format_: Format) -> None:
+        """One atomic step makes the generation live and deletes the old one, whatever its format."""
         names = {kind: self._name(kind, generation) for kind in KINDS}
         self._server.call("indices.refresh", WORK_SECONDS, index=",".join(names.values()))
         actions = [{"remove_index": {"index": index}} for index in self._existing() if index not in names.values()]
         for kind, index in names.items():
-            actions.append({"remove": {"index": index, "alias": self.next(kind)}})
-            actions.append({"add": {"index": index, "alias": self.live(kind)}})
+            actions.append({"remove": {"index": index, "alias": self.next(kind, format_)}})
+            actions.append({"add": {"index": index, "alias": self.live(kind, format_)}})
         self._server.call("indices.update_aliases", WORK_SECONDS, body={"actions": actions})
 
     def refresh(self) -> None:
@@ -70,11 +75,20 @@ class Indexes:
     def drop(self) -> None:
         self._delete(list(self._existing()))
 
+    def _settings(self, format_: Format) -> dict[str, Any]:
+        return {
+            "analysis": analysis(self._language, format_.queries.prepare),
+            "number_of_shards": self._shards,
+            "auto_expand_replicas": "0-1",
+            # Left unset, an index that nobody has searched for a while stops refreshing, and the next search waits.
+            "refresh_interval": "1s",
+        }
+
     def _name(self, kind: Kind, generation: str) -> str:
-        return f"{self.live(kind)}-{generation}"
+        return f"{self._prefix}-{kind}-{generation}"
 
     def _existing(self) -> dict[str, list[str]]:
-        found = self._server.call("indices.get_alias", index=",".join(f"{self.live(kind)}-*" for kind in KINDS))
+        found = self._server.call("indices.get_alias", index=",".join(self._name(kind, "*") for kind in KINDS))
         return {index: list(about["aliases"]) for index, about in found.items()}
 
     def _delete(self, indexes: list[str]) -> None:

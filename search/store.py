@@ -1,26 +1,34 @@
 """Writing to the indexes, and searching them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import msgspec
 
 from core.errors import SearchUnavailable
 from core.ids import MAX_ID
 from core.paging import Bounds
-from core.search import Order, Search
+from core.search import Order, Search, Viewer
 from core.settings import Settings
+from core.tweets import Tweet
 from search.client import WORK_SECONDS, IndexMissing, SearchServer
 from search.documents import Document, Kind
-from search.indexes import Indexes
-from search.queries import Clause, tweet_query, user_query
-
-# A hit: its position in the list, which is its score followed by its id, and then the id.
-Hit = tuple[int, int]
+from search.formats import CURRENT
+from search.indexes import FORMATS, Indexes
+from search.queries import Clause, Queries
 
 _ID_BITS = MAX_ID.bit_length()
 TOP = 1000 << _ID_BITS
 _IDS_AT_ONCE = 2500
+
+
+class Hit(NamedTuple):
+    # Its place in the list: its score, followed by its id.
+    position: int
+    id: int
+    # A test that the tweet must still pass, where the index could not decide.
+    recheck: Callable[[Tweet], bool] | None = None
 
 
 class SearchStore:
@@ -41,41 +49,57 @@ class SearchStore:
             if answer["errors"]:
                 raise _failure([outcome for item in answer["items"] for outcome in item.values()])
 
-    def tweets(self, search: Search, order: Order, bounds: Bounds, limit: int) -> list[Hit]:
-        return self._hits("tweets", tweet_query(search, order == "relevance"), order == "relevance", bounds, limit)
+    def tweets(self, search: Search, order: Order, viewer: Viewer, bounds: Bounds, limit: int) -> list[Hit]:
+        scored = order == "relevance"
+        queries, hits = self._find("tweets", lambda it: it.tweets(search, scored, viewer), scored, bounds, limit)
+        return [Hit(*_place(hit), queries.recheck(search, hit.get("matched_queries", ()))) for hit in hits]
 
     def users(self, typed: str, bounds: Bounds, limit: int) -> list[Hit]:
-        return self._hits("users", user_query(typed), True, bounds, limit)
+        _, hits = self._find("users", lambda queries: queries.users(typed), True, bounds, limit)
+        return [Hit(*_place(hit)) for hit in hits]
 
     def indexed(self, kind: Kind, among: Bounds | Sequence[int]) -> set[int]:
         query: Clause = (
             {"range": {"id": {"gt": among.after}}} if isinstance(among, Bounds) else {"terms": {"id": among}}
         )
         bounds, found = among if isinstance(among, Bounds) else Bounds(), set[int]()
-        while hits := self._hits(kind, query, False, bounds, _IDS_AT_ONCE):
-            found.update(id_ for _, id_ in hits)
-            if len(hits) < _IDS_AT_ONCE:
-                break
-            bounds = bounds.past(hits[-1][0])
-        return found
+        while True:
+            _, hits = self._find(kind, lambda _: query, False, bounds, _IDS_AT_ONCE)
+            ids = [Hit(*_place(hit)).id for hit in hits]
+            found.update(ids)
+            if len(ids) < _IDS_AT_ONCE:
+                return found
+            bounds = bounds.past(ids[-1])
 
-    def _hits(self, kind: Kind, query: Clause, scored: bool, bounds: Bounds, limit: int) -> list[Hit]:
+    def _find(
+        self, kind: Kind, query: Callable[[Queries], Clause], scored: bool, bounds: Bounds, limit: int
+    ) -> tuple[Queries, list[dict[str, Any]]]:
+        """Search the live index, whichever format it has. Return that format's queries with the server's hits."""
         # There is no total: it would count hits that the viewer may not see.
-        body = {"query": query, "size": limit, "sort": [{"id": "desc"}], "track_total_hits": False}
+        body = {"size": limit, "sort": [{"id": "desc"}], "track_total_hits": False, "stored_fields": "_none_"}
         after = [min(bounds.before, MAX_ID)]
         if scored:
             body["sort"], after = ["_score", {"id": "desc"}], [bounds.before >> _ID_BITS, bounds.before & MAX_ID]
         if bounds.before < TOP:
             body["search_after"] = after
-        answer = self.server.call(
-            "search",
-            index=self.indexes.live(kind),
-            body={**body, "stored_fields": "_none_"},
-            filter_path="took,hits.hits.sort",
-            allow_partial_search_results=False,
-        )
-        keys = [hit["sort"] for hit in answer.get("hits", {}).get("hits", ())]
-        return [((round(key[0]) << _ID_BITS if scored else 0) | key[-1], key[-1]) for key in keys]
+        # A swap can come between two tries, so the current format gets the last one as well as the first.
+        for format_ in (*FORMATS, CURRENT):
+            with suppress(IndexMissing):
+                answer = self.server.call(
+                    "search",
+                    index=self.indexes.live(kind, format_),
+                    body={**body, "query": query(format_.queries)},
+                    filter_path="took,hits.hits.sort,hits.hits.matched_queries",
+                    allow_partial_search_results=False,
+                )
+                return format_.queries, answer.get("hits", {}).get("hits", [])
+        raise IndexMissing
+
+
+def _place(hit: dict[str, Any]) -> tuple[int, int]:
+    """Return a hit's position and id, from the values that it was sorted by."""
+    *score, id_ = hit["sort"]
+    return (round(score[0]) << _ID_BITS if score else 0) | id_, id_
 
 
 def _failure(outcomes: list[dict[str, Any]]) -> Exception:

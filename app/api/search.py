@@ -22,7 +22,8 @@ class HitsQuery(CountQuery):
 class TweetSearchQuery(HitsQuery):
     q = Text(
         '"garden birds" wren OR robin -cat',
-        'Words, "phrases", -word, OR, #tag, @mention, from:name, since:DATE, until:DATE and has:media.',
+        'Words, "phrases", -word, OR, #tag, @mention, from:name, since:DATE, until:DATE, is:reply, is:quote, has:link '
+        "and has:media.",
         required=True,
     )
     order = fields.String(load_default="relevance", validate=validate.OneOf(get_args(Order)))

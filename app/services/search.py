@@ -1,18 +1,32 @@
-"""Finding tweets and people. The index gives ids, and the gate decides which of them the viewer gets."""
+"""Finding tweets and people. The index gives ids, and the gate decides which of them the viewer gets.
 
-from collections.abc import Callable
+A page is refilled until it is full or the hits end. A short page, or a cursor among hidden hits, would tell an outsider
+that a hidden tweet has the word that they asked for.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from time import monotonic
 
 from app.feed.reader import Reader
 from app.feed.views import TweetView, UserView
 from app.services.directory import Directory
+from core.errors import Unavailable
 from core.paging import Bounds, Page, Window, window_of
-from core.search import Order, Search, Term, check_query, parse_search
+from core.search import Order, Search, Term, Viewer, check_query, parse_search
+from core.tweets import Tweet
 from core.users import NOBODY
-from search.store import TOP, SearchStore
+from core.visibility import Facts, shows_activity, visible_account
+from graph.store import Graph
+from search.store import TOP, Hit, SearchStore
+
+# No refill starts later than this after a search began.
+DEADLINE_SECONDS = 3
 
 
 class Searching:
-    def __init__(self, search: SearchStore, directory: Directory, reader: Reader) -> None:
+    def __init__(self, graph: Graph, search: SearchStore, directory: Directory, reader: Reader) -> None:
+        self._graph = graph
         self._search = search
         self._directory = directory
         self._reader = reader
@@ -20,24 +34,33 @@ class Searching:
     def tweets(self, viewer_id: int, typed: str, order: Order, cursor: int | None, count: int) -> Page[TweetView]:
         if not (search := self._with_user_ids(parse_search(typed))):
             return Page([], None)
-        positions: dict[int, int] = {}
+        viewer = Viewer(viewer_id, self._graph.audiences.followees([viewer_id]).get(viewer_id, []))
+        facts, hits = Facts(viewer_id), dict[int, Hit]()
 
         def source(bounds: Bounds, limit: int) -> Window[tuple[int, int, int]]:
-            hits = self._search.tweets(search, order, bounds, limit)
-            positions.update((id_, position) for position, id_ in hits)
-            return window_of([(position, id_, NOBODY) for position, id_ in hits], limit)
+            check_deadline()
+            _note_hidden_authors(viewer, facts, hits)
+            found = self._search.tweets(search, order, viewer, bounds, limit)
+            hits.update((hit.id, hit) for hit in found)
+            return window_of([(hit.position, hit.id, NOBODY) for hit in found], limit)
 
-        page = self._reader.tweets(viewer_id, source, _start(cursor), count + 1)
-        return _without_look_ahead(page, count, lambda tweet: positions[int(tweet.id)])
+        def matches(_: Facts, tweet: Tweet) -> bool:
+            recheck = hits[tweet.id].recheck
+            return recheck is None or recheck(tweet)
+
+        with _deadline() as check_deadline:
+            tweets, rest = self._reader.scan(facts, source, _start(cursor), count, matches, budget=None)
+        return Page([self._reader.views.tweet(facts, tweet) for tweet in tweets], rest)
 
     def users(self, viewer_id: int, typed: str, cursor: int | None, count: int) -> Page[UserView]:
         query = check_query(typed)
-        return self._reader.users(
-            viewer_id,
-            lambda bounds, limit: window_of(self._search.users(query, bounds, limit), limit),
-            _start(cursor),
-            count,
-        )
+
+        def source(bounds: Bounds, limit: int) -> Window[tuple[int, int]]:
+            check_deadline()
+            return window_of([(hit.position, hit.id) for hit in self._search.users(query, bounds, limit)], limit)
+
+        with _deadline() as check_deadline:
+            return self._reader.users(viewer_id, source, _start(cursor), count, budget=None)
 
     def _with_user_ids(self, search: Search) -> Search:
         named = {str(term.value) for group in search for term in group if term.kind in ("mention", "from")}
@@ -56,8 +79,26 @@ def _start(cursor: int | None) -> Bounds:
     return Bounds(before=TOP if cursor is None else cursor)
 
 
-def _without_look_ahead(page: Page[TweetView], count: int, position: Callable[[TweetView], int]) -> Page[TweetView]:
-    """One more visible hit was sought than is shown, so that `next` does not give away that a hidden tweet matches."""
-    if len(page.items) <= count:
-        return page
-    return Page(page.items[:count], Bounds(before=position(page.items[count - 1])))
+@contextmanager
+def _deadline() -> Iterator[Callable[[], None]]:
+    """Give a check that ends a slow search with an error, even if its page is full and only `next` is still open."""
+    end = monotonic() + DEADLINE_SECONDS
+
+    def check() -> None:
+        # Not yet `Unavailable`, which `fill_page` would answer with a `next`.
+        if monotonic() >= end:
+            raise TimeoutError
+
+    try:
+        yield check
+    except TimeoutError:
+        raise Unavailable("search_timed_out", "The search took too long. Try again, or narrow it.") from None
+
+
+def _note_hidden_authors(viewer: Viewer, facts: Facts, tweet_ids: Iterable[int]) -> None:
+    """Keep the next refill from reading more tweets by the authors whom the gate has just hidden."""
+    for author_id in {tweet.author_id for id_ in tweet_ids if (tweet := facts.tweets.get(id_))}:
+        if not visible_account(facts, author_id):
+            viewer.hidden_authors.add(author_id)
+        elif not shows_activity(facts, author_id):
+            viewer.protected_authors.add(author_id)

@@ -141,6 +141,7 @@ def test_a_push_that_cannot_be_written_is_parked_alone(site, bob, receiver, subs
     ("stored", "shown", "in_title"), [("Bob\u202e", "Bob", "Bob"), ("\u2067דב", "דב", "\u2068דב\u2069")]
 )
 def test_a_stored_name_cannot_turn_the_text_round_it(site, ann, bob, receiver, subscribed, stored, shown, in_title):
+    site.drain()
     site.cypher("MATCH (u:User {handle: 'bob'}) SET u.display_name = $name", name=stored)
     site.flush()
     bob.follow(ann)

@@ -62,9 +62,9 @@ def test_a_writer_that_is_overtaken_by_a_change_mends_its_documents(site, ann, m
     monkeypatch.setattr(search, "write", late_write)
     indexer = Indexer(site.graph, search)
     changes.append(lambda: ann.delete(f"/v1/tweets/{tweet}"))
-    indexer.settle("tweets", [search.indexes.live("tweets")], [int(tweet)])
+    indexer.update("tweets", [int(tweet)])
     changes.append(lambda: ann.patch("/v1/me", {"display_name": "Finch"}))
-    indexer.settle("users", [search.indexes.live("users")], [int(ann.id)])
+    indexer.update("users", [int(ann.id)])
     assert (documents(site), ann.usernames("/v1/search/users?q=finch")) == (0, ["ann"])
 
 
@@ -99,7 +99,7 @@ def test_an_index_that_is_not_right_is_noticed_and_rebuilt(site, ann, mishap):
     elif mishap == "interrupted":
         indexes.begin(1)
     else:
-        site.graph.instance.put(search_generation=f"{indexes.setup}-1")
+        site.graph.instance.put(search_generation=f"{indexes.setup()}-1")
     ann.tweet("wren")
     site.drain()
 

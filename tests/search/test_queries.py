@@ -7,6 +7,7 @@ from core.ids import first_id_at
 from core.language import Language, LanguageName
 from core.tweets import Tweet
 from search.analysis import analysis
+from search.words import prepare
 from tests.support.media import upload
 
 
@@ -85,6 +86,21 @@ def test_operators(site, ann, bob):
     assert {query: found(bob, query, "&order=latest") for query in finds} == finds
 
 
+def test_operators_for_replies_quotes_and_links(site, ann):
+    first = ann.tweet("wren")
+    ann.tweet("wren reply", reply_to_id=first)
+    ann.tweet("wren quote", quote_id=first)
+    post(site, ann, "wren example.com", "wren is:reply")
+    finds = {
+        "from:ann -is:reply": ["wren is:reply", "wren example.com", "wren quote", "wren"],
+        "IS:Reply": ["wren reply"],
+        "wren is:quote OR has:link": ["wren example.com", "wren quote"],
+        "\u200ehas:link\u200e": ["wren example.com"],
+        '"is:reply"': ["wren is:reply"],
+    }
+    assert {query: found(ann, query, "&order=latest") for query in finds} == finds
+
+
 def test_a_query_that_cannot_be_run_says_why(site, ann):
     reasons = {
         " ": "query_empty",
@@ -92,12 +108,15 @@ def test_a_query_that_cannot_be_run_says_why(site, ann):
         "since:yesterday": "invalid_query",
         "from:a-b": "invalid_query",
         "has:wings": "invalid_query",
+        "wren -is:verified": "invalid_query",
+        "wren -filter:replies": "invalid_query",
+        "wren lang:en": "invalid_query",
         "a " * 41: "too_many_terms",
         "a" * 501: "query_too_long",
         "ﷺ" * 500: "query_too_long",
     }
     assert {query: ann.get(url(query), expect=422)["reason"] for query in reasons} == reasons
-    for longest in ("a." * 250, "a-" * 250, "東" * 500, " OR ".join(["a-b-c-d"] * 40)):
+    for longest in ("a." * 250, "a-" * 250, "東" * 500, "東 " * 250, "東、" * 250, " OR ".join(["a-b-c-d"] * 40)):
         assert found(ann, longest) == []
         assert ann.items(f"/v1/search/users?q={quote(longest)}") == []
 
@@ -156,7 +175,7 @@ def test_an_operators_stop_words_and_overrides(site, ann):
 
 def test_the_server_has_an_analyzer_for_every_language(site):
     for name in LanguageName.__args__:
-        parts = analysis(Language(name))
+        parts = analysis(Language(name), prepare)
         filters = [parts["filter"][filter_] for filter_ in parts["analyzer"]["stemmed"]["filter"]]
         body = {"tokenizer": "standard", "filter": filters, "text": "zürb"}
         assert [token["token"] for token in site.wrenfeed.search.server.call("indices.analyze", body=body)["tokens"]]

@@ -1,0 +1,57 @@
+"""Moves tweets from a hashtag key that an earlier release gave them to today's."""
+
+from collections.abc import Iterator
+
+from core.text import hashtag_key
+from graph.database import Database, Query
+
+BATCH = 1000
+
+_KEYS = Query(
+    "hashtags.keys",
+    "MATCH (h:Hashtag) WHERE h.key > $after WITH h.key AS key ORDER BY key LIMIT $limit RETURN collect(key)",
+)
+
+# MERGE, because one tweet may have a tag in two spellings. A deleted tweet only loses its edge.
+_MOVE = Query(
+    "hashtags.move",
+    """
+    MATCH (:Hashtag {key: $old})<-[edge:TAGGED]-(t)
+    WITH edge, t LIMIT $limit
+    DELETE edge
+    FOREACH (_ IN CASE WHEN t:Tweet THEN [1] ELSE [] END |
+      MERGE (h:Hashtag {key: $new})
+      MERGE (t)-[:TAGGED {key: $new, tweet_id: t.id}]->(h)
+    )
+    RETURN count(*)
+    """,
+)
+
+# The lock comes first, so that no edge is added between the look and the delete.
+_DELETE_UNUSED = Query(
+    "hashtags.delete_unused",
+    """
+    MATCH (h:Hashtag {key: $key}) SET h._lock = true REMOVE h._lock
+    WITH h WHERE NOT EXISTS { (h)--() }
+    DELETE h
+    """,
+)
+
+
+class Hashtags:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def rekey(self) -> None:
+        """Give every stored hashtag today's key. Each batch commits alone, so a second run goes on where one failed."""
+        for old in self._keys():
+            if (new := hashtag_key(old)) != old:
+                while self._db.run(_MOVE, old=old, new=new, limit=BATCH)[0][0] == BATCH:
+                    pass
+                self._db.run(_DELETE_UNUSED, key=old)
+
+    def _keys(self) -> Iterator[str]:
+        after = ""
+        while keys := self._db.run(_KEYS, after=after, limit=BATCH)[0][0]:
+            yield from keys
+            after = keys[-1]
