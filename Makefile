@@ -1,5 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+STEP := $(PYTHON) -m app.local.with_progress
+
+# Packages are installed without bytecode, since most of their modules are never imported. Python must therefore be
+# free to cache the rest, or every process would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint format bench lock
 
@@ -30,14 +35,13 @@ lock: ## Pin the dependencies of setup.cfg again; needs uv
 
 .venv/runtime: requirements.txt setup.cfg
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wrenfeed needs Python 3.11 or later: make PYTHON=...")'
-	$(PYTHON) -m venv .venv
-	@echo "Installing Python packages into .venv"
-	$(BIN)/pip install --quiet --no-compile -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps -e .
+	@$(STEP) "Creating .venv" $(PYTHON) -m venv .venv
+	@$(STEP) "Installing Python packages into .venv" $(BIN)/pip install --no-compile -r requirements.txt
+	@$(STEP) "Installing Wrenfeed into .venv" $(BIN)/pip install --no-deps -e .
 	@touch $@
 
 .venv/dev: requirements-dev.txt .venv/runtime
-	$(BIN)/pip install --quiet --no-compile -r requirements-dev.txt
+	@$(STEP) "Installing the development tools into .venv" $(BIN)/pip install --no-compile -r requirements-dev.txt
 	@touch $@
 
 .venv/tools: tests/support/install-tools.sh .venv/dev

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import msgspec
 
-from app.local.console import now_and_then, say
+from app.local.console import progress, say
 from app.local.neo4j import Neo4j
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from core.clock import to_iso
 from core.errors import Conflict, Invalid, NotFound, SetupError
 from core.settings import Settings
+from core.time_limits import COMMANDS
 from migrations.runner import LATEST
 
 FORMAT = 1
@@ -39,7 +40,7 @@ def back_up(settings: Settings, folder: Path) -> Manifest:
     if not settings.neo4j_url and not (settings.home / "neo4j/data/databases").exists():
         raise NotFound("no_instance", f"There is no instance in {settings.home}. Check WRENFEED_HOME.")
     with _alone(settings) as (wrenfeed, server):
-        graph, progress = wrenfeed.graph, now_and_then()
+        graph = wrenfeed.graph
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _MEDIA).mkdir()
         for number, file in enumerate(graph.media.all_files(), 1):
@@ -53,9 +54,9 @@ def back_up(settings: Settings, folder: Path) -> Manifest:
             progress(f"{number:,} media files")
         facts = graph.instance.get("schema_version") or 0, to_iso(wrenfeed.clock())
         sizes = graph.inventory.count("users"), graph.inventory.count("tweets")
-        say("Dumping the graph")
-        server.stop()
+        progress("dumping the graph")
         server.administer("database", "dump", "neo4j", f"--to-path={folder}")
+    progress("computing checksums")
     files = {str(path.relative_to(folder)): _digest(path) for path in folder.rglob("*") if path.is_file()}
     manifest = Manifest(FORMAT, version("wrenfeed"), *facts, *sizes, files)
     (folder / _MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
@@ -64,11 +65,11 @@ def back_up(settings: Settings, folder: Path) -> Manifest:
 
 def restore(settings: Settings, folder: Path) -> Manifest:
     """The graph comes after the media, so a restore that is cut short leaves an empty instance, and can be repeated."""
+    progress("comparing checksums")
     manifest = _checked(folder)
     with _alone(settings) as (wrenfeed, server):
         if wrenfeed.graph.instance.has_users():
             raise Conflict("not_empty", f"The instance in {settings.home} has users. Restore into a new WRENFEED_HOME.")
-        progress = now_and_then()
         for number, path in enumerate((folder / name for name in manifest.files if name != _DUMP), 1):
             wrenfeed.files.put(path.name, path)
             progress(f"{number:,} media files")
@@ -79,8 +80,7 @@ def restore(settings: Settings, folder: Path) -> Manifest:
             wrenfeed.search.indexes.drop()
         elif (index := settings.home / "search").exists():
             shutil.rmtree(index / "data", ignore_errors=True)
-        say("Loading the graph")
-        server.stop()
+        progress("loading the graph")
         server.administer("database", "load", "neo4j", f"--from-path={folder}", "--overwrite-destination=true")
     return manifest
 
@@ -96,7 +96,10 @@ def _alone(settings: Settings) -> Iterator[tuple[Wrenfeed, Neo4j]]:
         "valkey_url": settings.valkey_url or "unix:///unused",
         "search_url": settings.search_url or "http://unused",
     }
-    with LocalStores(settings.model_copy(update=unused)) as stores, Wrenfeed(stores.settings) as wrenfeed:
+    with (
+        LocalStores(settings.model_copy(update=unused)) as stores,
+        Wrenfeed(stores.settings, time_limits=COMMANDS) as wrenfeed,
+    ):
         server = stores.servers["neo4j"]
         assert isinstance(server, Neo4j)
         yield wrenfeed, server

@@ -4,33 +4,30 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import tzinfo
+from datetime import timedelta, tzinfo
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from app.importing.dates import DateOrder
-from app.importing.load import Loader
-from app.importing.rows import BadRow, read_favorites, read_follows, read_tweets, read_users
-from app.importing.table import Table
-from app.startup import connected
-from app.wiring import Wrenfeed
+from app.cli.connection import connected
+from app.local.console import progress, say
+
+if TYPE_CHECKING:
+    from app.importing.dates import DateOrder
+    from app.importing.load import Loader
+    from app.importing.table import Table
+    from app.wiring import Wrenfeed
 
 # The exit code when the good rows have loaded and some were refused. 1 is any other failure, and 2 wrong usage.
 SOME_ROWS_REFUSED = 3
 
-# How often progress is written where there is no terminal to draw a bar on.
-_LOG_SECONDS = 5
-
 
 class _Run(NamedTuple):
-    wrenfeed: Wrenfeed
-    table: Table
-    loader: Loader
+    wrenfeed: "Wrenfeed"
+    table: "Table"
+    loader: "Loader"
     progress: Callable[[], None]
 
 
@@ -61,6 +58,8 @@ def import_() -> None:
 def users(**options: Any) -> None:
     """Columns: username, and optionally external_id and display_name."""
     with _importing("users", **options) as run:
+        from app.importing.rows import read_users
+
         run.loader.load(read_users(run.table), run.loader.users, run.progress)
 
 
@@ -69,6 +68,8 @@ def users(**options: Any) -> None:
 def follows(**options: Any) -> None:
     """Columns: follower, followee."""
     with _importing("follows", **options) as run:
+        from app.importing.rows import read_follows
+
         run.loader.load(read_follows(run.table), run.loader.follows, run.progress)
 
 
@@ -76,9 +77,11 @@ def follows(**options: Any) -> None:
 @_file_options
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a date such as 01/02/2026.")
 @click.option("--timezone", "zone", callback=_zone, help="The zone of times that name none. UTC by default.")
-def tweets(date_order: DateOrder | None, zone: tzinfo | None, **options: Any) -> None:
+def tweets(date_order: "DateOrder | None", zone: tzinfo | None, **options: Any) -> None:
     """Columns: author, created_at, text, and optionally id."""
     with _importing("tweets", **options) as run:
+        from app.importing.rows import read_tweets
+
         length, now = run.wrenfeed.policy.get().tweet_length, run.wrenfeed.clock()
         rows = read_tweets(run.table, max_length=length, now_ms=now, date_order=date_order, zone=zone)
         run.loader.load(rows, run.loader.tweets, run.progress)
@@ -89,38 +92,26 @@ def tweets(date_order: DateOrder | None, zone: tzinfo | None, **options: Any) ->
 def favorites(**options: Any) -> None:
     """Columns: user, tweet (its id in the tweets file)."""
     with _importing("favorites", **options) as run:
+        from app.importing.rows import read_favorites
+
         run.loader.load(read_favorites(run.table), run.loader.favorites, run.progress)
 
 
 @contextmanager
 def _importing(kind: str, file: Path, encoding: str, include_registered: bool) -> Iterator[_Run]:
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    began = logged = time.monotonic()
+    began = time.monotonic()
+    with connected(f"Importing {kind}") as wrenfeed:
+        from app.importing.load import Loader
+        from app.importing.table import Table
 
-    def report(row: BadRow) -> None:
-        console.print(f"line {row.line}: {row.message}")
-
-    with (
-        connected() as wrenfeed,
-        Table(file, encoding=encoding) as table,
-        Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar,
-    ):
-        loader = Loader(wrenfeed.graph, report, include_registered)
-        tally, task = loader.tally, bar.add_task(f"Importing {kind}", total=table.size or None)
-
-        def progress() -> None:
-            nonlocal logged
-            bar.update(task, completed=table.position, description=f"{tally.rows:,} rows")
-            if not console.is_terminal and time.monotonic() - logged > _LOG_SECONDS:
-                logged = time.monotonic()
-                console.print(f"{tally.rows:,} rows" + (f", {table.position / table.size:.0%}" if table.size else ""))
-
+        loader = Loader(wrenfeed.graph, lambda row: say(f"line {row.line}: {row.message}"), include_registered)
+        tally = loader.tally
         try:
-            yield _Run(wrenfeed, table, loader, progress)
+            with Table(file, encoding=encoding) as table:
+                yield _Run(wrenfeed, table, loader, lambda: progress(_how_far(tally.rows, table, began)))
         except BaseException:
             if tally.rows:
-                console.print(f"Stopped after {tally.rows:,} rows, which are stored. Import the file again to go on.")
+                say(f"Stopped after {tally.rows:,} rows, which are stored. Import the file again to go on.")
             raise
     click.echo(
         f"{tally.rows:,} rows in {time.monotonic() - began:.1f} s: {tally.loaded:,} {kind} loaded, "
@@ -128,3 +119,12 @@ def _importing(kind: str, file: Path, encoding: str, include_registered: bool) -
     )
     if tally.bad:
         sys.exit(SOME_ROWS_REFUSED)
+
+
+def _how_far(rows: int, table: "Table", began: float) -> str:
+    # A pipe has no size.
+    if not (table.size and table.position):
+        return f"{rows:,} rows"
+    share = table.position / table.size
+    left = timedelta(seconds=round((time.monotonic() - began) * (1 - share) / share))
+    return f"{rows:,} rows, {share:.0%}, about {left} left"

@@ -2,8 +2,8 @@
 
 import click
 
+from app.cli.connection import connected
 from app.cli.tables import print_table
-from app.startup import connected
 from core.clock import to_iso
 from core.ids import time_of
 from core.users import SCOPES, Scope
@@ -22,14 +22,15 @@ def keys() -> None:
 @click.argument("more_scopes", nargs=-1, type=_SCOPE, metavar="")
 def create(name: str, scopes: tuple[Scope, ...], more_scopes: tuple[Scope, ...]) -> None:
     """Create a key and print it. It cannot be shown again."""
-    with connected() as wrenfeed:
-        click.echo(wrenfeed.access.create_key(name, scopes + more_scopes))
+    with connected("Creating the key") as wrenfeed:
+        key = wrenfeed.access.create_key(name, scopes + more_scopes)
+    click.echo(key)
 
 
 @keys.command("list")
 def list_keys() -> None:
     """List the keys."""
-    with connected() as wrenfeed:
+    with connected("Reading the keys") as wrenfeed:
         rows = [
             (key.name, " ".join(key.scopes), to_iso(time_of(key.id)))
             for key in wrenfeed.graph.credentials.server_keys()
@@ -41,6 +42,6 @@ def list_keys() -> None:
 @click.argument("name")
 def revoke(name: str) -> None:
     """Revoke a key. It stops working at once."""
-    with connected() as wrenfeed:
+    with connected("Revoking the key") as wrenfeed:
         wrenfeed.access.revoke_key(name)
     click.echo(f"Revoked {name}.", err=True)

@@ -5,14 +5,20 @@ import sys
 
 import click
 
-from app.startup import connected
-from core.text import check_username
+from app.cli.connection import connected
 from core.users import ROLES, Role
+
+
+def _checked_username(_: click.Context, __: click.Parameter, value: str) -> str:
+    from core.text import check_username
+
+    return check_username(value.removeprefix("@"))
+
 
 _password_stdin = click.option(
     "--password-stdin", is_flag=True, help="Read the password from standard input instead of making one."
 )
-_username = click.argument("username", callback=lambda _, __, value: check_username(value.removeprefix("@")))
+_username = click.argument("username", callback=_checked_username)
 
 
 @click.group()
@@ -27,7 +33,7 @@ def users() -> None:
 def create(username: str, roles: tuple[Role, ...], password_stdin: bool) -> None:
     """Create an account, even if registration is closed, and print its password."""
     password = _password(password_stdin)
-    with connected() as wrenfeed:
+    with connected("Creating the account") as wrenfeed:
         profile = wrenfeed.accounts.create(username, password, roles)
     _report(f"Created @{profile.username} with the id {profile.id}.", None if password_stdin else password)
 
@@ -38,7 +44,7 @@ def create(username: str, roles: tuple[Role, ...], password_stdin: bool) -> None
 @click.option("--revoke", is_flag=True, help="Take the role away instead.")
 def grant(username: str, role: Role, revoke: bool) -> None:
     """Give a user a role."""
-    with connected() as wrenfeed:
+    with connected("Changing the role") as wrenfeed:
         wrenfeed.accounts.set_role(username, role, not revoke)
     click.echo(f"@{username} is {'no longer' if revoke else 'now'} an {role}.", err=True)
 
@@ -49,7 +55,7 @@ def grant(username: str, role: Role, revoke: bool) -> None:
 def reset_password(username: str, password_stdin: bool) -> None:
     """Give a user a new password, print it, and revoke all their tokens."""
     password = _password(password_stdin)
-    with connected() as wrenfeed:
+    with connected("Changing the password") as wrenfeed:
         wrenfeed.accounts.reset_password(username, password)
     _report(f"@{username} has a new password, and is signed out everywhere.", None if password_stdin else password)
 

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from app.local import maven
-from app.local.console import say
+from app.local.console import progress, say, waiting
 from app.local.home import Home
 from app.local.process import Command, Process
 from app.local.programs import NO_BUILD_EXIT_CODE, Program
@@ -19,7 +19,7 @@ from core.errors import SetupError
 # Written last. A folder without it is the remains of a broken install.
 MARKER = ".installed"
 
-_PROGRESS_SECONDS = 5
+_MEASURE_SECONDS = 2
 _STALL_SECONDS = 180
 
 
@@ -96,10 +96,10 @@ class _Installation:
         # The child shares the lock, so that no other install starts beside one that has outlived a killed `up`.
         command = Command(arguments, environment, umask=0o022, shared_files=[self._lock])
         child = Process("Install", self._home, command)
-        with ExitStack() as afterwards:
+        with waiting(f"Fetching from {source}"), ExitStack() as afterwards:
             afterwards.callback(child.kill)
             child.start()
-            self._show_progress(child, source)
+            self._show_progress(child)
         name, variable = self._program.name, self._program.variable
         if child.exit_code == NO_BUILD_EXIT_CODE:
             raise SetupError(
@@ -115,14 +115,14 @@ class _Installation:
                 f"{child.log.quote()}",
             )
 
-    def _show_progress(self, child: Process, source: str) -> None:
+    def _show_progress(self, child: Process) -> None:
         """Returns when the child has ended, or its download has stalled."""
         size, grew = 0, time.monotonic()
-        while not child.wait(_PROGRESS_SECONDS) and time.monotonic() - grew < _STALL_SECONDS:
+        while not child.wait(_MEASURE_SECONDS) and time.monotonic() - grew < _STALL_SECONDS:
             previous, size = size, _size(self._downloads) - self._size_before
             if size != previous:
                 grew = time.monotonic()
-            say(f"  {size / 1e6:.0f} MB unpacked so far, fetching from {source}")
+            progress(f"{size / 1e6:.0f} MB unpacked")
 
 
 def _size(folder: Path) -> int:

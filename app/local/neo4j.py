@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from app.local.console import waiting
 from app.local.home import Home
 from app.local.ports import LOOPBACK
 from app.local.process import Command, Process
@@ -78,7 +79,9 @@ class Neo4j(Server):
         super().__init__(NEO4J, home, command, addresses)
 
     def administer(self, *arguments: str) -> None:
-        """Run neo4j-admin on the stopped server's data."""
+        """Stop the server, and run neo4j-admin on its data. That needs a clean stop, however long it takes."""
+        self.terminate()
+        self.wait_for_end()
         self._admin(*arguments)
 
     def answers(self) -> bool:
@@ -98,7 +101,8 @@ def _password(folder: Path, administer: Callable[..., None]) -> str:
             f"{file} is missing. It holds the password of the data beside it: restore it from a backup.",
         )
     password = secrets.token_hex(24)
-    administer("dbms", "set-initial-password", password)
+    with waiting("Setting Neo4j's password"):
+        administer("dbms", "set-initial-password", password)
     write_private(file, password)
     return password
 
@@ -116,8 +120,7 @@ def _administer(home: Home, folder: Path, java: list[str | Path], *words: str) -
     )
     try:
         admin.start()
-        while not admin.wait(60):
-            pass
+        admin.wait_for_end()
     finally:
         admin.kill()
         arguments.unlink()

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.local import orphans
+from app.local.console import waiting
 from app.local.home import Home
 from app.local.logs import Log
 from core.errors import SetupError
@@ -67,6 +68,11 @@ class Process:
                 self._child.wait(seconds)
         return not self.is_running()
 
+    def wait_for_end(self) -> None:
+        """Wait without a limit."""
+        while not self.wait(60):
+            pass
+
     def terminate(self) -> None:
         if self._child:
             self._child.terminate()
@@ -113,11 +119,12 @@ class Process:
 
 def stop_all(processes: Collection[Process]) -> None:
     """Ask all at once, and kill whatever is left when the time is up or the wait is interrupted."""
-    with ExitStack() as afterwards:
+    with waiting("Stopping"), ExitStack() as afterwards:
         for process in processes:
             afterwards.callback(process.kill)
         for process in processes:
             process.terminate()
         deadline = time.monotonic() + STOP_SECONDS
         for process in processes:
-            process.wait(max(0, deadline - time.monotonic()))
+            with waiting(f"Waiting for {process.name} to stop"):
+                process.wait(max(0, deadline - time.monotonic()))

@@ -8,7 +8,7 @@ from typing import Self
 
 from app.local import nobody
 from app.local.addresses import publish, with_local_addresses
-from app.local.console import say
+from app.local.console import say, waiting
 from app.local.home import Home
 from app.local.install import install
 from app.local.neo4j import Neo4j
@@ -34,7 +34,7 @@ class LocalStores:
         self._preflight = preflight
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
+        with waiting("Starting"), ExitStack() as stack:
             stack.enter_context(self.home.claim())
             self._preflight()
             prefixes = self._install()

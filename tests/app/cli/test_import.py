@@ -8,6 +8,11 @@ from core.tweets import Tweet
 TWEETS = "author,created_at,text,id\nann,2024-03-19T14:30:00Z,first @bob #tag,1\nann,2024-03-19T14:30:00Z,second,2\n"
 
 
+def refused_lines(result):
+    # The indented lines are the progress of a slow run.
+    return [line[:7] for line in result.stderr.splitlines() if not line.startswith(" ")]
+
+
 @pytest.fixture
 def load(site, tmp_path):
     def run(kind, content, *flags, expect=0):
@@ -21,7 +26,7 @@ def load(site, tmp_path):
 def test_a_follows_file_as_people_save_it(site, load):
     content = "\ufefffollower,followee\r\n@Ann,bob\r\nann,bob\r\n\r\nnot a name,bob\r\n"
     first = load("follows", content, expect=SOME_ROWS_REFUSED)
-    assert [line[:7] for line in first.stderr.splitlines()] == ["line 5:"]
+    assert refused_lines(first) == ["line 5:"]
     assert "1 follows loaded, 1 already there, 1 refused. 2 users created" in first.stdout
     site.drain()
     stored = site.cypher("MATCH (n) RETURN properties(n), [(n)-[r]->() | properties(r)]")
@@ -113,7 +118,7 @@ def test_an_import_crosses_no_block_and_approves_no_follower(site, load, ann, bo
     result = load(
         "follows", "follower,followee\nbob,ann\ncat,bob\nbob,cat\ncat,ann\nann,bob\n", expect=SOME_ROWS_REFUSED
     )
-    assert [line[:7] for line in result.stderr.splitlines()] == ["line 2:", "line 3:", "line 4:"]
+    assert refused_lines(result) == ["line 2:", "line 3:", "line 4:"]
     assert "1 follows loaded, 1 already there" in result.stdout
 
 
