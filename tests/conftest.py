@@ -3,7 +3,6 @@
 They are started here, unless WRENFEED_TEST_HOME names the folder of a running `python -m tests.support.servers`.
 """
 
-import fcntl
 import gc
 import os
 from pathlib import Path
@@ -17,6 +16,7 @@ from tests.support.distributed import distributed_stores
 from tests.support.gateway import running_gateway
 from tests.support.servers import running_servers, settings_for
 from tests.support.site import Site
+from tests.support.turns import taking_turn
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -73,12 +73,9 @@ def topology(pytestconfig):
 @pytest.fixture
 def site(settings, topology, request):
     chosen = request.getfixturevalue("distributed").settings if topology == "distributed" else settings
-    # Runs that share their servers take turns, test by test.
-    with (settings.home / "tests.lock").open("w") as turn:
-        fcntl.flock(turn, fcntl.LOCK_EX)
-        with Site(chosen) as site:
-            site.empty()
-            yield site
+    with taking_turn(settings), Site(chosen) as site:
+        site.empty()
+        yield site
 
 
 @pytest.fixture
