@@ -91,7 +91,9 @@ class TweetSchema(Answer):
     urls = list_field(SpanSchema)
     media = list_field(MediaSchema)
     audience = fields.String(required=True, validate=validate.OneOf(AUDIENCES))
-    visible_to = fields.List(Id(), metadata={"description": "Only for the author."})
+    visible_to = fields.List(
+        Id(), metadata={"description": "Only for the author. A reply for followers names the person whom it answers."}
+    )
     hidden_from = fields.List(Id(), metadata={"description": "Only for the author."})
     short_url = Text("https://feed.example.com/t/AaKuB4MAMDk", required=True)
     reply_to_id = Id(required=True, allow_none=True)
