@@ -4,9 +4,13 @@ import json
 from typing import Any
 
 from flask import Request, request
+from marshmallow import Schema, ValidationError, fields, validate
 from webargs.core import missing
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
+
+# Far more than any schema has. Each unknown field would get a fault of its own in the answer.
+MAX_FIELDS = 100
 
 
 class Parser(FlaskParser):
@@ -30,9 +34,12 @@ class Parser(FlaskParser):
         if not req.is_json:
             raise UnsupportedMediaType("Send JSON, with the header Content-Type: application/json.")
         try:
-            return json.loads(req.get_data())
+            body = json.loads(req.get_data())
         except (ValueError, RecursionError) as error:
             raise BadRequest(f"The body is not valid JSON: {error}.") from None
+        if isinstance(body, dict):
+            _check_lengths(body, schema)
+        return body
 
     def load_files(self, req: Request, schema: Any) -> Any:
         """Files and text fields together, so that one schema describes the whole form. A repeated one is a list."""
@@ -45,3 +52,18 @@ class Parser(FlaskParser):
                 raise BadRequest("The form has too many parts, or a text field that is far too long.") from None
             raise
         return {name: values[0] if len(values) == 1 else values for name, values in parts.items()}
+
+
+def _check_lengths(body: dict[str, Any], schema: Schema) -> None:
+    """Refuse too many fields, or a list that is too long. marshmallow would first parse every item."""
+    if len(body) > MAX_FIELDS:
+        raise ValidationError({"_schema": [f"The body has {len(body):,} fields; the limit is {MAX_FIELDS}."]})
+    for name, field in schema.load_fields.items():
+        key = field.data_key or name
+        if isinstance(field, fields.List) and isinstance(items := body.get(key), list):
+            for validator in field.validators:
+                if isinstance(validator, validate.Length):
+                    try:
+                        validator(items)
+                    except ValidationError as error:
+                        raise ValidationError({key: error.messages}) from None
