@@ -22,4 +22,4 @@ def load_both() -> WSGIApplication:
 
 
 if __name__ == "__main__":
-    run_server(current_settings(), "benchmarks.served:load_both")
+    run_server(current_settings(), load_both)

@@ -14,6 +14,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import msgspec
 
 from app.api.context import CALLER
+from app.api.http.contract import QUEUED_AT
 from core.clock import system_clock, to_iso
 from core.load import Meter, is_monitoring
 from core.logs import request_id
@@ -33,13 +34,15 @@ class AccessLog:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         given = environ.get("HTTP_X_REQUEST_ID")
         id_ = given if given and _GIVEN_ID.fullmatch(given) else f"{random.getrandbits(64):016x}"
-        began = time.perf_counter()
+        began = environ.get(QUEUED_AT) or time.perf_counter()
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
             code, ms = int(status[:3]), 1000 * (time.perf_counter() - began)
-            self._count(environ, code, ms)
-            if log.isEnabledFor(logging.INFO):
-                _write_line(environ, code, id_, ms)
+            # 100 only admits an upload, which is logged when it has its answer.
+            if code != 100:
+                self._count(environ, code, ms)
+                if log.isEnabledFor(logging.INFO):
+                    _write_line(environ, code, id_, ms)
             headers += ("X-Request-Id", id_), ("X-Content-Type-Options", "nosniff")
             return start_response(status, headers, *rest)
 
@@ -59,7 +62,7 @@ class AccessLog:
 
 @cache
 def _route(method: str, rule: str) -> tuple[str, bool]:
-    """Both have matched a route, so there are few of them."""
+    """Return the route's label for metrics, and whether it counts as use. There are few routes, so all are kept."""
     route = f"{method} {_PLACEHOLDER.sub(_in_braces, rule)}"
     return route, not is_monitoring(route)
 

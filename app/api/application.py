@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from flask import Flask, request
+from flask import Flask, Response, request
 
 from app.api import (
     accounts,
@@ -26,9 +26,10 @@ from app.api import (
     tweets,
 )
 from app.api.access_log import AccessLog
-from app.api.context import authenticate, needs_token
+from app.api.context import authenticate, caller, needs_token
 from app.api.cors import allow_origins
 from app.api.errors import register_errors
+from app.api.http.contract import HEAD_ONLY, REFUSAL, UPLOADER
 from app.api.openapi import create_api
 from app.wiring import Wrenfeed
 from dashboards import pages
@@ -81,7 +82,15 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
     return app
 
 
-def _admit() -> None:
+def _admit() -> Response | None:
+    """Refuse a request before it is parsed. For the head of an upload, also tell the server to read the body."""
+    environ = request.environ
+    if REFUSAL in environ:
+        raise environ[REFUSAL]
     # The home timeline authenticates once it has parsed its query, to read its list in the same round trip.
     if request.endpoint not in (None, "Home.Home") and needs_token(request.method, request.path):
         authenticate()
+    if HEAD_ONLY in environ:
+        environ[UPLOADER] = caller().user.id
+        return Response(status=100)
+    return None

@@ -8,6 +8,7 @@ import flask_smorest
 from flask import current_app, request
 from marshmallow import Schema
 
+from app.api.http.contract import UPLOADER
 from app.api.parameters import parse_user
 from app.api.parsing import Parser
 from app.services.access import Caller
@@ -65,7 +66,8 @@ def authenticate(*errands: Errand) -> Caller:
     act_as = None
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
-    allowance = _allowance(environ["REQUEST_METHOD"].upper(), request.path)
+    # An upload was counted when its head was admitted. Its token is checked again, as it may have been revoked since.
+    allowance = None if UPLOADER in environ else _allowance(environ["REQUEST_METHOD"].upper(), request.path)
     environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands, allowance)
     return known
 

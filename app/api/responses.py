@@ -20,7 +20,7 @@ _quote_path = lru_cache(256)(partial(quote, safe="/@"))
 
 
 class _Whole(Response):
-    """Granian sends a list in one go. Werkzeug's own iterator costs a hand-over between threads for each step."""
+    """Gives the server its body as a list, which is sent in one go and costs less than Werkzeug's own iterator."""
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         start_response(self.status, self.headers.to_wsgi_list())

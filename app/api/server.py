@@ -1,14 +1,18 @@
-"""The production server."""
+"""Starts the API's processes."""
 
 import gc
+import logging
+import sys
+from collections.abc import Callable
 from contextlib import suppress
+from wsgiref.types import WSGIApplication
 
 from flask import Flask
-from granian import Granian
-from granian.constants import Interfaces
-from granian.log import LogLevels
+from gunicorn import glogging
+from gunicorn.app.base import BaseApplication
 
 from app.api.application import create_app
+from app.api.http.worker import DRAIN_SECONDS, ApiWorker
 from app.local.addresses import with_local_addresses
 from app.wiring import Wrenfeed
 from core.errors import Unavailable
@@ -17,7 +21,7 @@ from core.settings import Settings, load_settings
 
 
 def load_app() -> Flask:
-    """Runs in each worker process, so that none shares a connection."""
+    """Build the application. Each process does so for itself, so that none shares a connection."""
     settings = with_local_addresses(load_settings())
     configure_logging(settings.log_level)
     wrenfeed = Wrenfeed(settings)
@@ -30,24 +34,36 @@ def load_app() -> Flask:
     return app
 
 
-def run_server(settings: Settings, factory: str = f"{__name__}:load_app") -> None:
-    Granian(
-        factory,
-        factory=True,
-        interface=Interfaces.WSGI,
-        address=settings.host,
-        port=settings.port,
-        workers=settings.api_workers,
-        blocking_threads=settings.api_threads,
-        backpressure=1024,
-        websockets=False,
-        respawn_failed_workers=True,
-        workers_kill_timeout=10,
-        log_level=LogLevels(settings.log_level),
-        log_dictconfig={
-            "formatters": {"json": {"()": "core.logs.JsonFormatter"}},
-            "handlers": {
-                name: {"class": "logging.StreamHandler", "formatter": "json"} for name in ("console", "access")
-            },
-        },
-    ).serve()
+def run_server(settings: Settings, load: Callable[[], WSGIApplication] = load_app) -> None:
+    """Serve until SIGTERM or SIGINT."""
+    _Processes(settings, load).run()
+
+
+class _Processes(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, load: Callable[[], WSGIApplication]) -> None:
+        self.settings = settings
+        self.load = load
+        super().__init__()
+
+    def load_config(self) -> None:
+        host = f"[{self.settings.host}]" if ":" in self.settings.host else self.settings.host
+        options = {
+            "bind": f"{host}:{self.settings.port}",
+            "workers": self.settings.api_workers,
+            "worker_class": ApiWorker,
+            # Linux spreads connections evenly over the processes' own sockets. Elsewhere they share one.
+            "reuse_port": sys.platform == "linux",
+            # A process that is slow, as on a busy machine, is not killed for it.
+            "timeout": 0,
+            "graceful_timeout": DRAIN_SECONDS + 1,
+            "logger_class": _ProcessLog,
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+
+class _ProcessLog(glogging.Logger):  # type: ignore[misc]
+    def setup(self, _: object) -> None:
+        """Send gunicorn's lines to the process's own log."""
+        self.error_log = logging.getLogger("wrenfeed.server")
