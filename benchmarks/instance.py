@@ -25,7 +25,8 @@ from migrations.runner import migrate
 
 # Every request is counted, as in production, and none is refused.
 _LIMITS = {"WRENFEED_RATE_LIMITS": "on"} | {
-    f"WRENFEED_{name}_PER_MINUTE": str(MAX_RATE) for name in ("READS", "WRITES")
+    f"WRENFEED_{name}": str(MAX_RATE)
+    for name in ("READS_PER_MINUTE", "WRITES_PER_MINUTE", "SIGN_INS_PER_MINUTE", "UPLOADS_PER_HOUR")
 }
 _STORES = ("neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
 _PROCESSES = {"api": ["benchmarks.served"], "worker": ["app", "worker"], "stream": ["app", "stream"]}

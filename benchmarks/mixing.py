@@ -43,7 +43,7 @@ def run(instance: Instance) -> list[Figure]:
     with ThreadPoolExecutor(1) as thread:
         deliveries = thread.submit(_deliveries, instance, done)
         try:
-            reads, posted = asyncio.run(_send(instance, requests, rate, int(3 * instance.seconds * rate)))
+            reads, posted = asyncio.run(send_at_rate(instance, requests, rate, int(3 * instance.seconds * rate)))
             instance.wait_for_outbox("fanout")
         finally:
             done.set()
@@ -65,10 +65,10 @@ def _deliveries(instance: Instance, done: Event) -> dict[int, float]:
     return heard
 
 
-async def _send(
+async def send_at_rate(
     instance: Instance, requests: Sequence[bytes], rate: float, count: int
 ) -> tuple[list[float], dict[int, float]]:
-    """The milliseconds of each read, and when each tweet was due to be posted."""
+    """Send requests on a schedule. Return the milliseconds of each read, and when each tweet was due."""
     reads, posted, began = [], {}, time.perf_counter() + 1
     schedule = ((began + number / rate, requests[number % len(requests)]) for number in range(count))
 
