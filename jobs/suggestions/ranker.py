@@ -1,12 +1,8 @@
 """Learns what a follow looks like on this instance, by hiding some and finding them again."""
 
-import warnings
+from collections.abc import Callable
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from jobs.matrices import Matrix, Vector, degrees, only, per_cell
 from jobs.suggestions.paths import Paths
@@ -21,7 +17,6 @@ MAX_ROUNDS = 4
 MIN_EXAMPLES = 1000
 # The share of the other candidates that is trained on. They far outnumber the follows.
 MISSES_KEPT = 0.3
-EPOCHS = 8
 
 
 class Ranker:
@@ -36,7 +31,7 @@ class Ranker:
         """From 0 to 1, for each candidate."""
         if self._model is None or not len(shortlist.plain):
             return np.asarray(shortlist.plain / (shortlist.plain + 10))
-        chance = self._model.predict_proba(shortlist.features)[:, 1]
+        chance = self._model(shortlist.features)
         # Undoes the sampling of the misses. A score of 0 would stand for no candidate.
         return np.asarray(np.maximum(chance * MISSES_KEPT / (chance * MISSES_KEPT + 1 - chance), 1e-9))
 
@@ -50,7 +45,7 @@ def hide_follows(follows: Matrix, users: Vector, random: np.random.Generator) ->
     return only(follows, ~hidden), only(follows, hidden)
 
 
-def _train(follows: Matrix, protected: Vector) -> Pipeline | None:
+def _train(follows: Matrix, protected: Vector) -> Callable[[Vector], Vector] | None:
     random = np.random.default_rng(0)
     able = np.flatnonzero(degrees(follows) >= MIN_FOLLOWS)
     if not len(able):
@@ -68,16 +63,7 @@ def _train(follows: Matrix, protected: Vector) -> Pipeline | None:
                 labels.append(found[kept])
     if sum(part.sum() for part in labels) < MIN_EXAMPLES:
         return None
-    return _fit(np.vstack(features), np.concatenate(labels))
+    # Loading scikit-learn takes longer than the whole job on a graph that is too small to need it.
+    from jobs.suggestions.model import Model
 
-
-def _fit(features: Vector, labels: Vector) -> Pipeline:
-    # A small network scores millions of candidates many times faster than boosted trees do.
-    batch = min(512, len(labels))
-    network = MLPClassifier(
-        (64, 32), alpha=0.02, batch_size=batch, learning_rate_init=0.002, max_iter=EPOCHS, random_state=0
-    )
-    model = make_pipeline(StandardScaler(), network)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.fit(features, labels)
-    return model
+    return Model(np.vstack(features), np.concatenate(labels)).chances
