@@ -15,6 +15,8 @@ from graph.store import Graph
 HISTORY = 30 * DAY
 # An hour with fewer public tweets is filled up to this many from the day before, to tell what is popular.
 ENOUGH_TWEETS = 2000
+# Quiet hours share a transaction, until they add up to this many tweets.
+STORE_AFTER_TWEETS = 1000
 
 
 class FindTrends:
@@ -44,14 +46,18 @@ class FindTrends:
         return f"found {len(trends)} {kind} in an hour of {read:,} tweets, and counted {counted} earlier hours"
 
     def _count(self, reader: TermReader, hours: range) -> int:
-        """Each hour is stored as soon as it is counted, so a run that is cut short loses little."""
+        """Count the hours that lack counts. They are stored as it goes, so a run that is cut short loses little."""
         store = self._graph.trend_counts
         missing = store.uncounted(hours, reader.fingerprint)
-        store.store({(hour, version): HourCounts() for hour, version, busy in missing if not busy}, reader.fingerprint)
-        work = [(hour, version) for hour, version, busy in missing if busy]
+        unstored = {(hour, version): HourCounts() for hour, version, busy in missing if not busy}
+        work, tweets = [(hour, version) for hour, version, busy in missing if busy], 0
         for hour, version in work:
-            counts = Tally(self._posts(reader, hour * HOUR, (hour + 1) * HOUR)).pack()
-            store.store({(hour, version): counts}, reader.fingerprint)
+            tally = Tally(self._posts(reader, hour * HOUR, (hour + 1) * HOUR))
+            unstored[hour, version] = tally.pack()
+            if (tweets := tweets + len(tally.posts)) >= STORE_AFTER_TWEETS:
+                store.store(unstored, reader.fingerprint)
+                unstored, tweets = {}, 0
+        store.store(unstored, reader.fingerprint)
         return len(work)
 
     def _posts(self, reader: TermReader, start: int, end: int) -> Iterator[Post]:
