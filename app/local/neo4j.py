@@ -49,6 +49,11 @@ _JAVA_OPTIONS = (
     "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-XX:+UseG1GC",
+    # Ten times the usual. Optimizing the query planner, which soon falls idle, would take a whole core at every start.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=400000",
     # A server that has run out of heap is of more use restarted than limping.
     "-XX:+ExitOnOutOfMemoryError",
 )
