@@ -9,7 +9,7 @@ from app.demo.phrases import CIRCLES
 from core.clock import HOUR, MINUTE
 
 # The share of posts that get a reaction. The newest get more, since those are what a first look shows.
-_NEWEST, _CHANCE_IF_NEWEST, _CHANCE = 60, 0.5, 0.08
+_NEWEST, _CHANCE_IF_NEWEST, _CHANCE = 40, 0.5, 0.02
 
 _EXCHANGES = (
     ("Nearly the same thing happened to me last week.", "Glad it isn't only me."),
@@ -98,7 +98,7 @@ def generate_acts(community: Community, now_ms: int, seed: int = 7) -> list[Act]
 
 def trend_times(now_ms: int) -> list[int]:
     """When the demo's trends are worked out: every half hour around each story. Oldest first."""
-    around = [now_ms - hours * HOUR + step * 30 * MINUTE for hours in _EARLIER_NEWS for step in range(1, 6)]
+    around = [now_ms - hours * HOUR + step * 30 * MINUTE for hours in _EARLIER_NEWS for step in range(1, 5)]
     return sorted([*around, now_ms - 20 * MINUTE, now_ms - 10 * MINUTE])
 
 

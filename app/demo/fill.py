@@ -1,5 +1,7 @@
 """Loads the generated community into an empty instance."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from app.background import build_worker
@@ -7,7 +9,7 @@ from app.demo.acts import trend_times
 from app.demo.community import Community, generate
 from app.demo.history import History, browse, take_suggestions
 from app.demo.staging import Staging
-from app.local.console import say
+from app.local.console import progress, say, waiting
 from app.wiring import Wrenfeed
 from core.errors import Conflict
 
@@ -27,14 +29,16 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
     community = generate(began)
     if not instance.get("demo_filled"):
         say("Filling in the demo community")
-        _fill(wrenfeed, community, began)
+        with waiting("Filling in"):
+            _fill(wrenfeed, community, began)
         instance.put(demo_filled=True)
     ids = [wrenfeed.directory.id_of(community.host), instance.get("demo_admin_id")]
     for account in wrenfeed.graph.users.accounts(ids).values():
         if account.status != "active":
             return f"The demo account @{account.username} is suspended or deleted, so there is no token to show."
     host_token, admin_token = map(wrenfeed.access.issue_token, ids)
-    browse(settings, wrenfeed.clock, host_token)
+    with waiting("Making an hour of requests for the dashboards"):
+        browse(settings, wrenfeed.clock, host_token)
     return (
         f"The demo is ready. This opens the dashboards as @{ADMIN}:\n\n"
         f"  {settings.local_url}/dashboard#token={admin_token}\n\n"
@@ -44,21 +48,38 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
 
 
 def _fill(wrenfeed: Wrenfeed, community: Community, began: int) -> None:
-    Staging(wrenfeed.settings, community, began).play()
-    History(wrenfeed.settings, community, began).play()
+    with Staging(wrenfeed.settings, community, began) as staging:
+        progress("people and posts, step 1 of 3")
+        staging.load()
+        progress("profiles, conversations and favorites, step 2 of 3")
+        _side_by_side(staging.decorate_profiles, staging.converse, History(wrenfeed.settings, community, began).play)
     # By id, so that nobody who takes the name between two attempts becomes an admin.
     if wrenfeed.graph.instance.get("demo_admin_id") is None:
         wrenfeed.graph.instance.put(demo_admin_id=wrenfeed.accounts.create(ADMIN, None).id)
     wrenfeed.accounts.set_role(wrenfeed.graph.instance.get("demo_admin_id"), "admin", True)
 
     batch = build_worker(wrenfeed).batch
-    # A worker that is at it already will do as well.
-    with suppress(Conflict):
-        for at in trend_times(began):
+
+    def find_trends() -> None:
+        for at in (*trend_times(began), None):
             batch.run("trends", at)
-        for name in ("trends", "communities", "suggestions"):
-            batch.run(name)
+
+    def suggest_and_count() -> None:
+        batch.run("communities")
+        batch.run("suggestions")
         take_suggestions(wrenfeed, community)
         # An earlier run on the empty instance must not make it skip the past that has just been filled in.
         wrenfeed.graph.instance.put(rolled_up_at=None)
         batch.run("rollup")
+
+    progress("trends, suggestions and statistics, step 3 of 3")
+    # A worker that is at it already will do as well.
+    with suppress(Conflict):
+        _side_by_side(find_trends, suggest_and_count)
+
+
+def _side_by_side(*steps: Callable[[], None]) -> None:
+    """Run steps at the same time. Each spends most of it waiting for a Neo4j that has only just started."""
+    with ThreadPoolExecutor(len(steps)) as threads:
+        for running in [threads.submit(step) for step in steps]:
+            running.result()

@@ -14,9 +14,10 @@ from app.importing.load import Loader
 from app.importing.rows import FavoriteRow, FollowRow, UserRow
 from app.local.console import say
 from app.wiring import Wrenfeed
-from core.clock import DAY, HOUR, MINUTE, SECOND, Clock
+from core.clock import DAY, HOUR, MINUTE, Clock
 from core.settings import Settings
 from core.suggestions import Position
+from core.time_limits import COMMANDS
 from core.usage import day_of
 
 _MOODS = ("quiet", "early", "curious", "sleepy", "wandering", "patient", "tidy", "lucky")
@@ -40,7 +41,7 @@ class History:
         self._began = began
         self._random = Random(7)
         self._now = 0
-        self._wrenfeed = Wrenfeed(settings, lambda: self._now)
+        self._wrenfeed = Wrenfeed(settings, lambda: self._now, COMMANDS)
         self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
 
     def play(self) -> None:
@@ -80,7 +81,7 @@ def _loyalty(user_id: int, age: int) -> float:
 
 def take_suggestions(wrenfeed: Wrenfeed, community: Community) -> None:
     random = Random(7)
-    for person in community.people[1::3]:
+    for person in community.people[1::6]:
         user_id = wrenfeed.directory.id_of(person.username)
         for suggestion in wrenfeed.suggestions.for_user(user_id, Position(), 12)[0].items:
             if not suggestion.user.protected and random.random() < 0.1 + suggestion.score / 2:
@@ -90,10 +91,10 @@ def take_suggestions(wrenfeed: Wrenfeed, community: Community) -> None:
 def browse(settings: Settings, clock: Clock, token: str) -> None:
     """Real requests, timed as any other, and booked over the last hour. Valkey forgets them at every stop."""
     random, now = Random(7), clock() - HOUR
-    with Wrenfeed(settings, lambda: now) as wrenfeed:
+    with Wrenfeed(settings, lambda: now, COMMANDS) as wrenfeed:
         client = create_app(wrenfeed).test_client()
-        while (now := now + 30 * SECOND) < clock():
-            busy = 5 + 2 * sin(now / (6 * MINUTE)) + random.random()
+        while (now := now + MINUTE) < clock():
+            busy = 3 + 1.5 * sin(now / (6 * MINUTE)) + random.random()
             for path in random.choices(list(_PATHS), list(_PATHS.values()), k=round(busy)):
                 client.get(path, headers={"Authorization": f"Bearer {token}"})
             wrenfeed.reporter.flush()

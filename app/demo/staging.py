@@ -3,6 +3,7 @@
 from contextlib import suppress
 from io import BytesIO
 from random import Random
+from typing import Self
 
 from app.demo.acts import Act, generate_acts
 from app.demo.community import Community
@@ -16,6 +17,7 @@ from core.clock import DAY
 from core.errors import Conflict
 from core.settings import Settings
 from core.text import parse_tweet
+from core.time_limits import COMMANDS
 from media.pictures import landscape
 
 # The one protected account. The host follows it.
@@ -28,29 +30,41 @@ class Staging:
         self._began = began
         # Ids rise within a process, so this time may only move forward.
         self._now = community.posts[0].created_ms - 7 * DAY
-        self._wrenfeed = Wrenfeed(settings, lambda: self._now)
+        self._wrenfeed = Wrenfeed(settings, lambda: self._now, COMMANDS)
         self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
         self._tweet_ids: dict[str, int | None] = {}
 
-    def play(self) -> None:
-        with self._wrenfeed:
-            self._people()
-            self._posts()
-            for act in generate_acts(self._community, self._began):
-                self._now = act.at
-                self._act(act)
-            self._now = self._began
-            self._recluse()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._wrenfeed.close()
+
+    def load(self) -> None:
+        """Import the people, their follows and their plain posts. This comes before the other steps."""
+        self._people()
+        self._posts()
+
+    def decorate_profiles(self) -> None:
+        """Give everyone a bio and an avatar."""
+        for person in self._community.people:
+            user_id = self._wrenfeed.directory.id_of(person.username)
+            avatar_id = self._picture(user_id, landscape(Random(person.username), 128, 128))
+            self._wrenfeed.accounts.update(user_id, bio=person.bio, avatar_id=avatar_id)
+
+    def converse(self) -> None:
+        """Post the replies, retweets, quotes, pictures and private tweets."""
+        for act in generate_acts(self._community, self._began):
+            self._now = act.at
+            self._act(act)
+        self._now = self._began
+        self._recluse()
 
     def _people(self) -> None:
         community, loader = self._community, self._loader
         rows = [UserRow(0, person.username, None, person.display_name) for person in community.people]
         loader.load([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], loader.users)
         loader.load((FollowRow(0, *follow) for follow in community.follows), loader.follows)
-        for person in community.people:
-            user_id = self._wrenfeed.directory.id_of(person.username)
-            avatar_id = self._picture(user_id, landscape(Random(person.username), 128, 128))
-            self._wrenfeed.accounts.update(user_id, bio=person.bio, avatar_id=avatar_id)
 
     def _posts(self) -> None:
         posts = self._community.posts
