@@ -64,6 +64,6 @@ def _train(follows: Matrix, protected: Vector) -> Callable[[Vector], Vector] | N
     if sum(part.sum() for part in labels) < MIN_EXAMPLES:
         return None
     # Loading scikit-learn takes longer than the whole job on a graph that is too small to need it.
-    from jobs.suggestions.model import Model
+    from jobs.suggestions.model import Model  # noqa: PLC0415
 
     return Model(np.vstack(features), np.concatenate(labels)).chances
