@@ -8,13 +8,13 @@ from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
 from jobs.broadcast import broadcast
 from jobs.consumer import Consumer, OutboxRunner
-from jobs.courier import Courier
+from jobs.delivery import Courier
 from jobs.fanout import FanOut
 from jobs.graph_jobs import GraphJob
 from jobs.housekeeping import prune, purge
 from jobs.indexing import Indexer
+from jobs.invalidation import forget_outdated
 from jobs.notifying import Notifier
-from jobs.outdated import forget_outdated
 from jobs.rollup import roll_up
 from jobs.scheduler import Task, Worker
 from jobs.sweep import sweep

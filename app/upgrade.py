@@ -1,6 +1,6 @@
 """The `upgrade` job, which finishes an upgrade once every process of the older release has gone."""
 
-from cache.load import LoadFigures
+from cache.traffic import LoadFigures
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable
 from graph.store import Graph

@@ -11,15 +11,15 @@ import click
 from app.cli.tables import print_table
 from app.local.signals import stopping_on_signals
 from benchmarks import (
-    costing,
-    delivering,
-    failing,
-    growing,
-    leaving,
-    loading,
-    mixing,
+    account_purge,
+    cpu_cost,
+    fan_out,
+    importing,
+    mixed_load,
+    outages,
     ranking,
     reading,
+    scaling,
     searching,
     seeded,
     slow_clients,
@@ -38,19 +38,19 @@ PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
     "first-read": reading.first_read,
     "warm-pages": reading.warm_pages,
     "pull": reading.pull_alone,
-    "outages": failing.run,
+    "outages": outages.run,
     "search": searching.search,
     "popular": ranking.run,
-    "mix": mixing.run,
+    "mix": mixed_load.run,
     "slow-clients": slow_clients.run,
     "stream": streaming.run,
     "suggestions": suggesting.run,
-    "tenth": growing.run,
+    "tenth": scaling.run,
     "posting": writing.posting,
-    "costs": costing.run,
+    "costs": cpu_cost.run,
     "trends": trending.run,
-    "fan-out": delivering.run,
-    "purge": leaving.purge,
+    "fan-out": fan_out.run,
+    "purge": account_purge.purge,
 }
 
 
@@ -74,10 +74,10 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
         if not loaded.exists():
             follows = follows or seeded.write_follows(scratch / "follows.csv")
             tweets = tweets or seeded.write_tweets(scratch / "tweets.csv")
-            bare_rate = loading.bare_follows_rate(scratch / "bare", follows)
+            bare_rate = importing.bare_follows_rate(scratch / "bare", follows)
         instance = stack.enter_context(running_instance(home, seconds, scratch))
         if follows and tweets and not loaded.exists():
-            figures += loading.import_files(instance, follows, tweets, bare_rate)
+            figures += importing.import_files(instance, follows, tweets, bare_rate)
             loaded.touch()
         for name, part in PARTS.items():
             if not only or name in only:

@@ -18,7 +18,7 @@ from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from benchmarks.figures import Cost
 from cache.connections import Call, as_is
-from core.policy import MAX_RATE
+from core.runtime_settings import MAX_RATE
 from core.settings import Settings
 from core.time_limits import WORKER
 from migrations.runner import migrate

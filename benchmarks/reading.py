@@ -11,7 +11,7 @@ from benchmarks.figures import Figure, compare_rates, p99, spread
 from benchmarks.instance import Instance
 from benchmarks.served import EMPTY_PATH
 from benchmarks.wrk import drive, request
-from core.load import BUDGET_MS
+from core.traffic import BUDGET_MS
 from graph.database import Query
 
 HOME = "/v1/timelines/home"

@@ -22,7 +22,7 @@ from PIL import Image
 from app.local.console import say
 from benchmarks.figures import Figure, p99, spread
 from benchmarks.instance import Instance
-from benchmarks.mixing import send_at_rate
+from benchmarks.mixed_load import send_at_rate
 from benchmarks.reading import page_requests, warm_readers
 from benchmarks.wrk import request
 

@@ -43,7 +43,7 @@ def _session(token: str) -> requests.Session:
 def _timed(instance: Instance, name: str, posting: requests.Session, reading: requests.Session) -> list[Figure]:
     delays: list[float] = []
     with ThreadPoolExecutor(1) as thread:
-        job = thread.submit(instance.run, "app.heavy", name, str(instance.wrenfeed.clock()))
+        job = thread.submit(instance.run, "app.job_subprocess", name, str(instance.wrenfeed.clock()))
         while not job.done() or not delays:
             delays.append(_delay(instance, posting, reading))
             time.sleep(max(0, TWEET_SECONDS - delays[-1]))

@@ -13,7 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from core.users import handle_of
-from graph.members import Member
+from graph.suggestions.snapshot import Member
 from jobs.matrices import Matrix, Vector, blocks, degrees, flipped, ranked_rows
 from jobs.network import Network
 from jobs.suggestions.ranker import hide_follows

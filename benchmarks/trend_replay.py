@@ -15,7 +15,7 @@ from app.importing.rows import TweetRow, read_tweets
 from app.importing.table import Table
 from core.clock import DAY, HOUR, MINUTE, system_clock
 from core.language import Language, LanguageName
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.trends.counting import WINDOW, Post, Tally, baseline_hours
 from core.trends.ranking import Ranking
 from core.trends.terms import TermReader

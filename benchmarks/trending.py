@@ -40,7 +40,7 @@ def run(instance: Instance) -> list[Figure]:
     for hour, version, _ in counts.uncounted(baseline_hours(at), reader.fingerprint):
         counts.store({(hour, version): busy}, reader.fingerprint)
 
-    ranking, counting = (str(instance.run("app.heavy", "trends", str(end))) for end in (at, at + HOUR))
+    ranking, counting = (str(instance.run("app.job_subprocess", "trends", str(end))) for end in (at, at + HOUR))
     return [
         Figure(f"Trends of an hour of {SIZE:,} tweets, against a week of such hours", ranking),
         Figure("Counting that hour for the weeks to come", counting),

@@ -21,7 +21,7 @@ from core.text import parse_tweet
 from core.tweets import Tweet, resolve_entities
 from graph.outbox import event_rows
 from graph.records import from_tweet
-from graph.tweets import POST
+from graph.tweets.tweets import POST
 
 AUTHORS = 1000
 TEXT = "Two wrens in the woodpile this morning, and a third on the fence. Spring must be close."

@@ -10,16 +10,16 @@ from pathlib import Path
 from cache.connections import Call
 from cache.keys import key_for, named_key, own_slot, token_key
 from cache.live import Channel, Tickets
-from cache.load import LoadFigures
-from cache.shelf import Shelf, V
-from cache.ties import TiesCache
+from cache.objects import Shelf, V
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
+from cache.traffic import LoadFigures
 from cache.valkey import CALLS_PER_TRIP, Valkey
+from cache.viewer_state import TiesCache
 from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
 from core.live import News
-from core.policy import Policy, StoredPolicy
+from core.runtime_settings import Policy, StoredPolicy
 from core.tweets import HOT, Tweet
 from core.users import Account, ServerKey
 

@@ -11,7 +11,7 @@ from cache.keys import KEYS_PER_CALL, by_bucket, key_for, keys_for
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.watermarks import LateCommit, Progress
 
 HOME = b"home"

@@ -6,10 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from core.notifications import Cause, Notification
-from core.policy import StoredPolicy
-from core.ties import TiesChange
+from core.runtime_settings import StoredPolicy
 from core.tweets import Tombstone, Tweet
 from core.users import Account
+from core.viewer_state import TiesChange
 
 
 class _Event(Struct, frozen=True, tag=True, omit_defaults=True):

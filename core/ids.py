@@ -8,7 +8,7 @@ from core.clock import SECOND, Clock
 TAIL_BITS = 16
 MAX_ID = 2**63 - 1
 
-# A write commits within this long of taking its id, or fails, unless Neo4j stalls. See graph/watermarks.py.
+# A write commits within this long of taking its id, or fails, unless Neo4j stalls. See graph/timelines/watermarks.py.
 COMMIT_WINDOW = 10 * SECOND
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from core.errors import NotFound, no_such_user
-from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.users import Account
+from core.viewer_state import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 
 _TOWARD = FOLLOWING | REQUESTED | WATCHING
 

@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
 from core.language import Language, LanguageName
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.setting_lists import Hosts, Issuers, Networks, Origins, WordPairs, Words, audiences_of
 
 _WEB_URL = r"^https?://[^\s?#]+$"

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from core.notifications import Notification, NotificationKind
-from core.ties import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
 from core.tweets import Tombstone, Tweet
 from core.users import NOBODY, Account
+from core.viewer_state import BLOCKED_BY, BLOCKING, FOLLOWING, MUTING
 
 _APART = BLOCKING | BLOCKED_BY
 

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from core.clock import MINUTE, Clock
 from core.errors import Conflict, NotFound
-from graph.instance import JobRun
+from graph.admin.instance import JobRun
 from graph.leases import Lease
 from graph.store import Graph
 

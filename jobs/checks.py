@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from cache.shelf import Shelf
+from cache.objects import Shelf
 from cache.store import Cache
 from cache.timelines import Lists, Slice
 from core.paging import Bounds, Entry
-from core.ties import BLOCK_CHECKED, BLOCKED_BY, Ties
-from graph.inventory import Kind
+from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, Ties
+from graph.admin.scans import Kind
 from graph.store import Graph
 from jobs.indexing import Indexer
 from search.store import SearchStore

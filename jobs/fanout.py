@@ -7,8 +7,8 @@ from cache.store import Cache
 from cache.timelines import pack_entries
 from core.events import Posted
 from core.live import News
-from core.policy import Policy
-from graph.audiences import Reach
+from core.runtime_settings import Policy
+from graph.relationships.followers import Reach
 from graph.store import Graph
 
 UNMERGED_AT_ONCE = 100

@@ -10,7 +10,7 @@ import numpy as np
 from core.clock import DAY
 from core.ids import first_id_at
 from core.suggestions import Topic
-from graph.members import Member
+from graph.suggestions.snapshot import Member
 from jobs.matrices import Matrix, Vector, matrix_of
 
 DORMANT_AFTER = 30 * DAY

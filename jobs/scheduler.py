@@ -14,7 +14,7 @@ from core.clock import SECOND
 from core.errors import SetupError, Unavailable
 from jobs.batch import BatchRunner
 from jobs.consumer import OutboxRunner
-from jobs.courier import BATCH, Courier
+from jobs.delivery import BATCH, Courier
 
 log = logging.getLogger(__name__)
 

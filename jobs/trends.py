@@ -5,7 +5,7 @@ from itertools import islice
 
 from core.clock import DAY, HOUR, Clock
 from core.language import Language
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.trends.counting import WINDOW, Post, Tally, baseline_hours
 from core.trends.ranking import Ranking
 from core.trends.results import HourCounts, TrendRun

@@ -12,7 +12,7 @@ from cache.store import Cache
 from core.errors import Unavailable
 from core.ids import MAX_ID
 from core.paging import Bounds
-from graph.inventory import Kind
+from graph.admin.scans import Kind
 from graph.store import Graph
 from jobs.checks import Batch, Check, all_checks
 from search.store import SearchStore

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from app.analytics.period import Period
 from app.wiring import Wrenfeed
-from cache.load import Counts
+from cache.traffic import Counts
 from core.clock import SECOND, to_iso
-from core.load import BUDGET_MS, LATENCY_MS, RESOLUTIONS, is_monitoring, percentile
+from core.traffic import BUDGET_MS, LATENCY_MS, RESOLUTIONS, is_monitoring, percentile
 
 MOST_PERIODS, MOST_POINTS = 400, 100
 HOME = "GET /v1/timelines/home"

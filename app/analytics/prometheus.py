@@ -12,10 +12,10 @@ from prometheus_client.registry import Collector
 
 from app.analytics import health
 from app.wiring import Wrenfeed
-from cache.load import Counts
+from cache.traffic import Counts
 from core.clock import SECOND
 from core.errors import Unavailable
-from core.load import LATENCY_MS
+from core.traffic import LATENCY_MS
 
 # By measure: the metric's name, its help, and its labels.
 _COUNTERS = {

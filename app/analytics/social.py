@@ -5,7 +5,7 @@ from math import ceil
 from msgspec import Struct
 
 from app.analytics.period import Period, to_date
-from app.services.communities import CommunityView
+from app.services.suggestions.communities import CommunityView
 from app.wiring import Wrenfeed
 from core.clock import to_iso
 from core.usage import TOP, GraphShape, day_of

@@ -16,8 +16,8 @@ import msgspec
 from app.api.context import CALLER
 from app.api.http.contract import QUEUED_AT
 from core.clock import system_clock, to_iso
-from core.load import Meter, is_monitoring
 from core.logs import request_id
+from core.traffic import Meter, is_monitoring
 
 log = logging.getLogger("wrenfeed.access")
 

@@ -5,32 +5,22 @@ from typing import Any
 
 from flask import Flask, Response, request
 
-from app.api import (
-    accounts,
-    admin,
-    analytics,
-    conversations,
-    docs,
-    export,
-    home,
-    identity,
-    media,
-    notifications,
-    people,
-    safety,
-    search,
-    service,
-    suggestions,
-    timelines,
-    trends,
-    tweets,
-)
+from app.api import docs
 from app.api.access_log import AccessLog
 from app.api.context import authenticate, caller, needs_token
 from app.api.cors import allow_origins
 from app.api.errors import register_errors
 from app.api.http.contract import HEAD_ONLY, REFUSAL, UPLOADER
 from app.api.openapi import create_api
+from app.api.v1 import media, search, trends
+from app.api.v1.accounts import accounts, export, identity
+from app.api.v1.admin import admin, analytics
+from app.api.v1.admin import instance as service
+from app.api.v1.notifications import notifications
+from app.api.v1.relationships import people, safety
+from app.api.v1.suggestions import suggestions
+from app.api.v1.timelines import home, timelines
+from app.api.v1.tweets import conversations, tweets
 from app.wiring import Wrenfeed
 from dashboards import pages
 

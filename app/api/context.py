@@ -9,10 +9,10 @@ from flask import current_app, request
 from marshmallow import Schema
 
 from app.api.http.contract import UPLOADER
-from app.api.parameters import parse_user
 from app.api.parsing import Parser
-from app.services.access import Caller
-from app.services.audit import Outcome
+from app.api.v1.parameters import parse_user
+from app.services.accounts.access import Caller
+from app.services.admin.audit import Outcome
 from app.wiring import Wrenfeed
 from cache.valkey import Errand
 from core.addresses import client_address

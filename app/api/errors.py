@@ -9,9 +9,9 @@ from flask import Flask, Response, request
 from marshmallow import fields
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeNotSatisfiable
 
-from app.api.parameters import Text
-from app.api.responses import json_response
-from app.api.schemas import Answer
+from app.api.v1.parameters import Text
+from app.api.v1.responses import json_response
+from app.api.v1.schemas import Answer
 from core import errors
 
 log = logging.getLogger(__name__)

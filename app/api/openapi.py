@@ -9,7 +9,7 @@ from flask_smorest import Api
 
 from app.api.context import needs_token
 from app.api.errors import ErrorSchema
-from app.api.parameters import EXAMPLE_ID, ID_PATTERN, USER_PATTERN, Id, IdConverter, User, UserConverter
+from app.api.v1.parameters import EXAMPLE_ID, ID_PATTERN, USER_PATTERN, Id, IdConverter, User, UserConverter
 
 _DESCRIPTION = """A self-hosted backend for Twitter-style feeds.
 

@@ -16,7 +16,7 @@ from app.local.console import progress, say
 
 if TYPE_CHECKING:
     from app.importing.dates import DateOrder
-    from app.importing.load import Loader
+    from app.importing.importer import Loader
     from app.importing.table import Table
     from app.wiring import Wrenfeed
 
@@ -101,7 +101,7 @@ def favorites(**options: Any) -> None:
 def _importing(kind: str, file: Path, encoding: str, include_registered: bool) -> Iterator[_Run]:
     began = time.monotonic()
     with connected(f"Importing {kind}") as wrenfeed:
-        from app.importing.load import Loader
+        from app.importing.importer import Loader
         from app.importing.table import Table
 
         loader = Loader(wrenfeed.graph, lambda row: say(f"line {row.line}: {row.message}"), include_registered)

@@ -13,7 +13,7 @@ from core.errors import Invalid
 from core.work import JOBS
 
 if TYPE_CHECKING:
-    from graph.instance import JobRun
+    from graph.admin.instance import JobRun
 
 
 @click.group()

@@ -38,7 +38,7 @@ def worker() -> None:
     """Deliver tweets and run the batch jobs. Several workers share the work."""
     with _starting() as settings:
         from app.background import build_worker
-        from app.heavy import run_apart
+        from app.job_subprocess import run_apart
         from app.wiring import Wrenfeed
     with Wrenfeed(settings, time_limits=WORKER) as wrenfeed:
         stop = _stop_on_signals()

@@ -10,7 +10,7 @@ from random import Random
 from app.api.application import create_app
 from app.demo.community import Community
 from app.demo.phrases import CIRCLES
-from app.importing.load import Loader
+from app.importing.importer import Loader
 from app.importing.rows import FavoriteRow, FollowRow, UserRow
 from app.local.console import say
 from app.wiring import Wrenfeed

@@ -7,10 +7,10 @@ from typing import Self
 
 from app.demo.acts import Act, generate_acts
 from app.demo.community import Community
-from app.importing.load import Loader
+from app.importing.importer import Loader
 from app.importing.rows import FollowRow, TweetRow, UserRow
 from app.local.console import say
-from app.services.posting import Draft
+from app.services.tweets.posting import Draft
 from app.wiring import Wrenfeed
 from core import relations
 from core.clock import DAY

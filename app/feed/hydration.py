@@ -7,9 +7,9 @@ from cache.store import Cache
 from core.clock import MINUTE, Clock
 from core.errors import CacheUnavailable
 from core.ids import time_of
-from core.load import Meter
-from core.ties import BLOCKED_BY, Ties
+from core.traffic import Meter
 from core.users import NOBODY
+from core.viewer_state import BLOCKED_BY, Ties
 from core.visibility import Facts, Wanted
 from graph.store import Graph
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from app.services.policy import LivePolicy
+from app.services.admin.runtime_settings import LivePolicy
 from cache.connections import Call
 from cache.store import Cache
 from cache.timelines import Lists, Slice
 from core.errors import CacheUnavailable
-from core.load import Meter
 from core.paging import Bounds, Entry, Window, window_of
+from core.traffic import Meter
 from graph.store import Graph
 
 

@@ -1,4 +1,4 @@
-"""What clients get. These do no I/O, and msgspec encodes them; app/api/schemas.py documents the same shapes."""
+"""What clients get. These do no I/O, and msgspec encodes them; app/api/v1/schemas.py documents the same shapes."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,9 +12,9 @@ from core.links import Links
 from core.media import Media
 from core.notifications import NOTIFICATION_KINDS
 from core.text import Span, without_bidi_controls
-from core.ties import FAVORITED, RETWEETED
 from core.tweets import HOT, Tweet
 from core.users import Account, Profile
+from core.viewer_state import FAVORITED, RETWEETED
 from core.visibility import Facts, visible_tweet
 
 

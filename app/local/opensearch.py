@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from app.local import nobody
+from app.local import privileges
 from app.local.home import Home
 from app.local.ports import LOOPBACK
 from app.local.process import Command
@@ -29,7 +29,7 @@ class OpenSearch(Server):
     def __init__(self, home: Home, prefix: Path, port: int, transport_port: int, heap_mb: int) -> None:
         self._url = f"http://{LOOPBACK}:{port}"
         program = prefix / "libexec/opensearch"
-        folder = nobody.data_folder(home)
+        folder = privileges.data_folder(home)
         conf, temporary = folder / "conf", folder / "tmp"
         for fresh in (conf, temporary):
             shutil.rmtree(fresh, ignore_errors=True)
@@ -41,9 +41,9 @@ class OpenSearch(Server):
         _create(conf / "log4j2.properties", _LOG_TO_CONSOLE)
         _create(conf / "opensearch.yml", _configuration(folder, port, transport_port))
 
-        user = nobody.search_user()
+        user = privileges.search_user()
         if user:
-            nobody.hand_over(folder, user)
+            privileges.hand_over(folder, user)
         environment = {
             **ENVIRONMENT,
             "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),

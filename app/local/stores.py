@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from app.local import nobody
+from app.local import privileges
 from app.local.addresses import publish, with_local_addresses
 from app.local.console import say, waiting
 from app.local.home import Home
@@ -57,7 +57,7 @@ class LocalStores:
         if settings.neo4j_url is None:
             folders[NEO4J] = settings.programs
         if settings.search_url is None:
-            folders[OPENSEARCH] = nobody.programs_folder(settings.programs)
+            folders[OPENSEARCH] = privileges.programs_folder(settings.programs)
         for folder in dict.fromkeys(folders.values()):
             install([program for program in folders if folders[program] == folder], folder, self.home)
         return {program: folder / program.folder_name for program, folder in folders.items()}

@@ -10,7 +10,7 @@ from time import monotonic
 
 from app.feed.reader import Reader
 from app.feed.views import TweetView, UserView
-from app.services.directory import Directory
+from app.services.accounts.directory import Directory
 from core.errors import Unavailable
 from core.paging import Bounds, Page, Window, window_of
 from core.search import Order, Search, Term, Viewer, check_query, parse_search

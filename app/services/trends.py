@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.feed.hydration import Hydrator
-from app.services.policy import LivePolicy
+from app.services.admin.runtime_settings import LivePolicy
 from core.clock import to_iso
 from core.errors import Invalid
 from core.ids import time_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.trends.counting import Post, Tally, usual_shares
 from core.trends.results import HourCounts, Kind, Term, Trend
 from core.trends.terms import TermReader

@@ -7,7 +7,7 @@ from cache.keys import by_bucket, key_for
 from cache.timelines import pack_entries
 from core.ids import MAX_ID
 from core.paging import Bounds
-from core.policy import Policy
+from core.runtime_settings import Policy
 
 pytestmark = pytest.mark.distributed
 

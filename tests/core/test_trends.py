@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from core.language import Language, LanguageName
-from core.policy import Policy
+from core.runtime_settings import Policy
 from core.trends import counting
 from core.trends.counting import Post, Tally, usual_shares
 from core.trends.ranking import Ranking

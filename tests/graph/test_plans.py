@@ -7,9 +7,12 @@ import re
 import pytest
 
 from core.ids import MAX_ID
-from core.ties import FOLLOWING
-from graph import conversations, favorites, relations, ties, timelines
+from core.viewer_state import FOLLOWING
 from graph.database import Query
+from graph.relationships import relations
+from graph.relationships import viewer_state as ties
+from graph.timelines import timelines
+from graph.tweets import conversations, favorites
 from tests.support.queries import all_queries, hidden_queries, queries_in, queries_of, sources
 
 AUTHORS, EACH, PAGE = 30, 300, 21

@@ -5,7 +5,8 @@ from pydantic import SecretStr
 
 from app.local.ports import free_ports
 from core.errors import GraphBusy
-from graph import database, users
+from graph import database
+from graph.accounts import users
 from graph.database import Query
 from migrations.runner import LATEST
 from tests.support.slow_graph import locked, stalls

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from app.heavy import run_apart
+from app.job_subprocess import run_apart
 from core.clock import HOUR
 from core.errors import Conflict
 from graph import leases

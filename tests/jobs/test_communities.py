@@ -3,7 +3,7 @@ from random import Random
 import networkx as nx
 import pytest
 
-from graph.members import Member
+from graph.suggestions.snapshot import Member
 from jobs import communities
 from jobs.network import Network
 

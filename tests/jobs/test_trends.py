@@ -5,7 +5,7 @@ import pytest
 from core.clock import DAY, HOUR, MINUTE, to_iso
 from core.ids import first_id_at
 from core.tweets import Tweet
-from graph import trend_counts
+from graph.trends import counts as trend_counts
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import pytest
 
 from core.errors import GraphBusy
 from core.text import fold_case
-from graph import hashtags, records
+from graph import records
+from graph.tweets import hashtags
 from migrations.runner import finish_upgrade
 
 

@@ -3,7 +3,7 @@ import pytest
 from app.upgrade import QUIET_PERIOD
 from core.clock import SECOND
 from core.errors import SetupError
-from core.load import Pulse
+from core.traffic import Pulse
 from migrations.runner import LATEST, migrate
 from tests.support.site import at_once
 

@@ -10,8 +10,8 @@ from standardwebhooks import Webhook
 
 from core.clock import HOUR, MINUTE, SECOND
 from core.settings import Settings
-from graph import notifications, subscriptions
-from jobs import courier
+from graph.notifications import notifications, subscriptions
+from jobs import delivery as courier
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from app.heavy import run_apart
+from app.job_subprocess import run_apart
 from core.clock import MINUTE
 from core.errors import Unavailable
 from jobs.indexing import Indexer

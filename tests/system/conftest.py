@@ -13,7 +13,7 @@ from app.local.ports import free_ports
 from app.local.process import Command, Process
 from app.local.server import answers_http
 from core.clock import DAY, system_clock
-from graph.instance import JobRun
+from graph.admin.instance import JobRun
 from jobs.verify import Verifier
 from tests.support.crowd import Crowd
 from tests.support.nginx import nginx

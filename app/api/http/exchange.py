@@ -20,7 +20,7 @@ from app.api.http.contract import HEAD_ONLY, QUEUED_AT, REFUSAL, UPLOADER
 from app.api.http.pools import Pool, Pools
 from app.api.http.spool import Spool, SpooledBody
 from app.api.http.wsgi import PIECE_BYTES, Reply, environ_of
-from app.api.media import MAX_UPLOAD_BYTES
+from app.api.v1.media import MAX_UPLOAD_BYTES
 from core.errors import TooLarge, WrenfeedError
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from core.clock import DAY, HOUR, MINUTE
 from core.errors import CacheUnavailable
-from core.load import LATENCY_MS, percentile
+from core.traffic import LATENCY_MS, percentile
 from core.work import CONSUMERS, JOBS
 
 HOME = "GET /v1/timelines/home"

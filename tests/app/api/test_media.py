@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from app.api.media import MAX_UPLOAD_BYTES
+from app.api.v1.media import MAX_UPLOAD_BYTES
 from core.clock import DAY, HOUR
 from core.errors import Unavailable
 from core.media import LIMITS, MAX_ALT_TEXT

@@ -1,0 +1,1 @@
+"""Wrenfeed's own API: its routes, and the presenters that make its JSON."""

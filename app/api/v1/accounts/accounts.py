@@ -1,0 +1,136 @@
+"""Accounts, tokens and one's own profile."""
+
+from typing import Any
+
+from flask import Response
+from flask.views import MethodView
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from app.api.context import Blueprint, address, caller, wrenfeed
+from app.api.v1.parameters import Flag, Id, Text
+from app.api.v1.responses import json_response, no_content
+from app.api.v1.schemas import Answer, UserSchema
+from app.services.accounts.id_tokens import MAX_ID_TOKEN
+from core.notifications import NOTIFICATION_KINDS
+from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
+
+blp = Blueprint("Accounts", "Register, sign in and out, and keep your profile.")
+
+_PASSWORD_RULE = f"{MIN_PASSWORD} to {MAX_PASSWORD} characters."
+
+
+class RegistrationSchema(Schema):
+    username = Text("early_bird", "1 to 30 letters (A to Z), digits or underscores.", required=True)
+    password = Text("correct horse battery", _PASSWORD_RULE, required=True)
+
+
+class SignInSchema(Schema):
+    username = Text("early_bird", "With `id_token`: the name for a new account.", validate=validate.Length(max=64))
+    password = Text("correct horse battery", validate=validate.Length(max=MAX_PASSWORD))
+    id_token = Text("eyJhbGciOi…", "From an OpenID Connect provider.", validate=validate.Length(max=MAX_ID_TOKEN))
+
+    @validates_schema
+    def _one_way(self, body: dict[str, str], **_: object) -> None:
+        if "id_token" in body:
+            if "password" in body:
+                raise ValidationError("Give a password or an id_token, not both.", "password")
+        elif missing := [name for name in ("username", "password") if name not in body]:
+            raise ValidationError({name: ["Required without an id_token."] for name in missing})
+
+
+class SessionSchema(Answer):
+    user = fields.Nested(UserSchema, required=True)
+    token = Text("wf_01a2ae0000003039_…", "Shown only here. It holds until it is revoked.", required=True)
+
+
+class PasswordChangeSchema(Schema):
+    current_password = Text("correct horse battery", required=True, validate=validate.Length(max=MAX_PASSWORD))
+    new_password = Text("staple wren hedge", _PASSWORD_RULE, required=True)
+
+
+class ProfileChangeSchema(Schema):
+    display_name = Text("Early Bird", f"{MAX_DISPLAY_NAME} characters at most.")
+    bio = Text("Gets the worm.", f"{MAX_BIO} characters at most.")
+    protected = Flag(metadata={"description": "New followers need your approval, and only followers see what you do."})
+    avatar_id = Id("An image that you uploaded, or null for none.", data_key="avatar_media_id", allow_none=True)
+    notification_kinds = fields.List(
+        fields.String(validate=validate.OneOf(NOTIFICATION_KINDS)),
+        validate=validate.Length(max=100),
+        metadata={"description": "The kinds that you want. The others are switched off."},
+    )
+
+
+@blp.route("/accounts")
+class Accounts(MethodView):
+    @blp.arguments(RegistrationSchema)
+    @blp.response(201, SessionSchema)
+    def post(self, body: dict[str, str]) -> Response:
+        """Register
+
+        After a 503 the account may exist. Send the same request again within a day, and it succeeds either way.
+        """
+        return json_response(wrenfeed().accounts.register(address(), **body)._asdict(), 201)
+
+
+@blp.route("/tokens")
+class Tokens(MethodView):
+    @blp.arguments(SignInSchema, example={"username": "early_bird", "password": "correct horse battery"})
+    @blp.response(201, SessionSchema)
+    def post(self, body: dict[str, str]) -> Response:
+        """Sign in
+
+        With `username` and `password`, or with an `id_token`. An identity's first sign-in creates its account.
+        """
+        sign_in = wrenfeed().identity.sign_in if "id_token" in body else wrenfeed().accounts.log_in
+        return json_response(sign_in(address(), **body)._asdict(), 201)
+
+
+@blp.route("/tokens/current")
+class CurrentToken(MethodView):
+    @blp.response(204)
+    def delete(self) -> Response:
+        """Sign out
+
+        Revokes the token that this request carries.
+        """
+        wrenfeed().access.log_out(caller())
+        return no_content()
+
+
+@blp.route("/me")
+class Me(MethodView):
+    @blp.response(200, UserSchema)
+    def get(self) -> Response:
+        """Your profile"""
+        return json_response(wrenfeed().accounts.me(caller().user.id))
+
+    @blp.arguments(ProfileChangeSchema, example={"display_name": "Early Bird", "bio": "Gets the worm."})
+    @blp.response(200, UserSchema)
+    def patch(self, body: dict[str, Any]) -> Response:
+        """Change your profile
+
+        Fields that you leave out stay as they are.
+        """
+        return json_response(wrenfeed().accounts.update(caller().user.id, **body))
+
+    @blp.response(204)
+    def delete(self) -> Response:
+        """Delete your account
+
+        It is hidden at once and purged soon after. This cannot be undone, and the username stays reserved.
+        """
+        wrenfeed().accounts.delete(caller().user.id)
+        return no_content()
+
+
+@blp.route("/me/password")
+class Password(MethodView):
+    @blp.arguments(PasswordChangeSchema)
+    @blp.response(204)
+    def put(self, body: dict[str, str]) -> Response:
+        """Change your password
+
+        Revokes all your tokens but this one.
+        """
+        wrenfeed().accounts.change_password(caller(), **body)
+        return no_content()

@@ -1,0 +1,1 @@
+"""Running the instance: settings, moderation, statistics and checks."""

@@ -1,0 +1,93 @@
+"""Uploading images and videos, and serving them."""
+
+from typing import IO, Any
+
+from flask import Response, request
+from flask.views import MethodView
+from flask_smorest.fields import Upload
+from marshmallow import Schema, ValidationError
+from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import RequestedRangeNotSatisfiable
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.v1.parameters import Text
+from app.api.v1.responses import json_response
+from app.api.v1.schemas import BINARY, MediaSchema
+from core.media import MAX_ALT_TEXT, MAX_VIDEO_BYTES, StoredFile
+
+blp = Blueprint("Media", "Images and videos, for tweets and avatars.", url_prefix=None)
+
+# The largest file, with room for the form around it.
+MAX_UPLOAD_BYTES = MAX_VIDEO_BYTES + 128 * 1024
+
+# A file never changes, but it can be deleted: this is how long a cache may go on showing it.
+CACHE_CONTROL = "public, max-age=3600, stale-if-error=86400"
+
+
+class File(Upload):  # type: ignore[misc]
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> IO[bytes]:
+        if not isinstance(value, FileStorage):
+            raise ValidationError("Send one file, in a part that has a filename.")
+        return value.stream
+
+
+class NewMediaSchema(Schema):
+    file = File(required=True, metadata={"description": "JPEG, PNG, WebP, GIF, HEIC or AVIF; or MP4, WebM or MOV."})
+    alt_text = Text("A small brown bird on a log.", f"What it shows, in up to {MAX_ALT_TEXT:,} characters.")
+
+
+@blp.before_request
+def _allow_a_large_body() -> None:
+    request.max_content_length = MAX_UPLOAD_BYTES
+
+
+@blp.route("/v1/media")
+class Uploads(MethodView):
+    @blp.arguments(NewMediaSchema, location="files", as_kwargs=True)
+    @blp.response(201, MediaSchema)
+    def post(self, file: IO[bytes], alt_text: str = "") -> Response:
+        """Upload an image or a video
+
+        Within a day, give its `id` to `POST /v1/tweets` in `media_ids`, or to `PATCH /v1/me` as `avatar_media_id`.
+        `GET /v1/instance` gives the limits.
+        """
+        return json_response(wrenfeed().uploads.upload(caller().user.id, file, alt_text), 201)
+
+
+@blp.route("/media/<name>")
+class Files(MethodView):
+    @blp.response(200, BINARY, content_type="*/*")
+    @blp.alt_response(206, schema=BINARY, content_type="*/*", description="The part that `Range` asked for")
+    @blp.alt_response(304, description="`If-None-Match` names this file")
+    def get(self, name: str) -> Response:
+        """A file, as named by `url`, `preview_url` or `avatar_url`
+
+        It needs no token: the name cannot be guessed.
+        """
+        uploads = wrenfeed().uploads
+        file = uploads.find(name)
+        headers = {"ETag": f'"{name}"', "Cache-Control": CACHE_CONTROL, "Accept-Ranges": "bytes"}
+        if request.if_none_match.contains_weak(name):
+            return Response(status=304, headers=headers)
+        start, stop = (part := _part_asked(file)) or (0, file.size)
+        headers["Content-Length"] = str(stop - start)
+        if part:
+            headers["Content-Range"] = f"bytes {start}-{stop - 1}/{file.size}"
+        body = iter(()) if request.method == "HEAD" else uploads.read(file, start, stop)
+        return Response(body, 206 if part else 200, headers, content_type=file.content_type)
+
+
+def _part_asked(file: StoredFile) -> tuple[int, int] | None:
+    """None for the whole file, which HTTP allows in answer to several ranges or a malformed one.
+
+    Werkzeug's own handling would read a stream from its start, where the store can begin at any byte.
+    """
+    asked = request.range
+    if asked is None or asked.units != "bytes" or len(asked.ranges) != 1:
+        return None
+    if "If-Range" in request.headers and request.if_range.etag != file.name:
+        return None
+    start, stop, _ = slice(*asked.ranges[0]).indices(file.size)
+    if start >= stop:
+        raise RequestedRangeNotSatisfiable(file.size)
+    return start, stop

@@ -1,0 +1,64 @@
+"""Profiles and follows."""
+
+from flask import Response
+from flask.views import MethodView
+from marshmallow import Schema
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.v1.parameters import CursorQuery, Flag
+from app.api.v1.responses import cursor_page, json_response, no_content
+from app.api.v1.schemas import UserPageSchema, UserSchema
+from core import relations
+from core.paging import Bounds
+from core.users import UserRef
+
+blp = Blueprint("People", "Profiles, and who follows whom. `{user}` is an id or `@username`.")
+
+
+class FollowSchema(Schema):
+    notify = Flag(metadata={"description": "Get a notification for each of their new tweets."})
+
+
+@blp.route("/users/<user:user>")
+class User(MethodView):
+    @blp.response(200, UserSchema)
+    def get(self, user: UserRef) -> Response:
+        """A profile, and how you stand to its owner"""
+        return json_response(wrenfeed().people.profile(caller().viewer_id, user))
+
+
+@blp.route("/me/following/<user:user>")
+class Follow(MethodView):
+    @blp.arguments(FollowSchema, required=False, as_kwargs=True)
+    @blp.response(204)
+    @blp.alt_response(202, description="The account is protected, and the follow awaits its approval.", success=True)
+    def put(self, user: UserRef, notify: bool | None = None) -> Response:
+        """Follow
+
+        Their earlier tweets are in your home timeline at once. Repeat it to change `notify`.
+        """
+        return no_content(204 if wrenfeed().people.follow(caller().user.id, user, notify) else 202)
+
+    @blp.response(204)
+    def delete(self, user: UserRef) -> Response:
+        """Unfollow, or withdraw a request"""
+        wrenfeed().people.change(caller().user.id, user, relations.unfollow)
+        return no_content()
+
+
+@blp.route("/users/<user:user>/followers")
+class Followers(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
+        """A user's followers, latest first"""
+        return cursor_page(wrenfeed().people.followers(caller().viewer_id, user, bounds, count), count)
+
+
+@blp.route("/users/<user:user>/following")
+class Following(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
+        """Whom a user follows, latest first"""
+        return cursor_page(wrenfeed().people.following(caller().viewer_id, user, bounds, count), count)

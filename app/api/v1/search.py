@@ -1,0 +1,53 @@
+"""Searching tweets and people."""
+
+from typing import get_args
+
+from flask import Response
+from flask.views import MethodView
+from marshmallow import fields, validate
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.v1.parameters import CountQuery, Matches, Text
+from app.api.v1.responses import cursor_page
+from app.api.v1.schemas import TweetPageSchema, UserPageSchema
+from core.search import MAX_QUERY_LENGTH, Order
+
+blp = Blueprint("Search", f"A query has up to {MAX_QUERY_LENGTH} characters.", "/v1/search")
+
+
+class HitsQuery(CountQuery):
+    cursor = fields.String(validate=Matches(r"^[0-9]{1,22}$"), metadata={"description": "Set by `next`."})
+
+
+class TweetSearchQuery(HitsQuery):
+    q = Text(
+        '"garden birds" wren OR robin -cat',
+        'Words, "phrases", -word, OR, #tag, @mention, from:name, since:DATE, until:DATE, is:reply, is:quote, has:link '
+        "and has:media.",
+        required=True,
+    )
+    order = fields.String(load_default="relevance", validate=validate.OneOf(get_args(Order)))
+
+
+class UserSearchQuery(HitsQuery):
+    q = Text("daily", "The start of a username, or of the words of a display name.", required=True)
+
+
+@blp.route("/tweets")
+class TweetSearch(MethodView):
+    @blp.arguments(TweetSearchQuery, location="query", as_kwargs=True)
+    @blp.response(200, TweetPageSchema)
+    def get(self, q: str, order: Order, count: int, cursor: str | None = None) -> Response:
+        """Search the tweets that you may see"""
+        page = wrenfeed().searching.tweets(caller().viewer_id, q, order, int(cursor) if cursor else None, count)
+        return cursor_page(page, count, q=q, order=order)
+
+
+@blp.route("/users")
+class UserSearch(MethodView):
+    @blp.arguments(UserSearchQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, q: str, count: int, cursor: str | None = None) -> Response:
+        """Find people"""
+        page = wrenfeed().searching.users(caller().viewer_id, q, int(cursor) if cursor else None, count)
+        return cursor_page(page, count, q=q)

@@ -1,0 +1,74 @@
+"""Retweets, replies and short URLs."""
+
+from flask import Response
+from flask.views import MethodView
+
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.v1.parameters import CursorQuery, IdBoundsQuery
+from app.api.v1.responses import cursor_page, id_page, no_content
+from app.api.v1.schemas import TweetPageSchema, UserPageSchema
+from core.errors import no_such_tweet
+from core.paging import Bounds
+
+blp = Blueprint("Conversations", "Share tweets and read their replies. `POST /v1/tweets` replies and quotes.", None)
+
+
+@blp.route("/v1/tweets/<id:id>/retweet")
+class Retweet(MethodView):
+    @blp.response(204)
+    def put(self, id: int) -> Response:
+        """Retweet a public tweet"""
+        wrenfeed().tweets.retweet(caller().user.id, id)
+        return no_content()
+
+    @blp.response(204)
+    def delete(self, id: int) -> Response:
+        """Take a retweet back"""
+        wrenfeed().tweets.unretweet(caller().user.id, id)
+        return no_content()
+
+
+@blp.route("/v1/tweets/<id:id>/retweets")
+class Retweets(MethodView):
+    @blp.arguments(CursorQuery, location="query", as_kwargs=True)
+    @blp.response(200, UserPageSchema)
+    def get(self, id: int, bounds: Bounds, count: int) -> Response:
+        """Who retweeted a tweet, latest first"""
+        return cursor_page(wrenfeed().tweets.retweeted_by(caller().viewer_id, id, bounds, count), count)
+
+
+@blp.route("/v1/tweets/<id:id>/replies")
+class Replies(MethodView):
+    @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
+    @blp.response(200, TweetPageSchema)
+    def get(self, id: int, bounds: Bounds, count: int) -> Response:
+        """The direct replies to a tweet"""
+        return id_page(wrenfeed().timelines.replies(caller().viewer_id, id, bounds, count), count)
+
+
+@blp.route("/v1/tweets/<id:id>/thread")
+class Thread(MethodView):
+    @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
+    @blp.response(200, TweetPageSchema)
+    def get(self, id: int, bounds: Bounds, count: int) -> Response:
+        """The whole conversation that a tweet is part of
+
+        Its first tweet and the replies at every depth. `min_id=0` starts at the beginning, and `reply_to_id` gives
+        the tree.
+        """
+        return id_page(wrenfeed().timelines.thread(caller().viewer_id, id, bounds, count), count)
+
+
+@blp.route("/t/<code>")
+class ShortUrl(MethodView):
+    @blp.response(302)
+    def get(self, code: str) -> Response:
+        """A tweet's short URL
+
+        Redirects to the page that the setting `tweet_page_url` names, or else to the API.
+        """
+        if target := wrenfeed().links.target(code):
+            response = no_content(302)
+            response.location = target
+            return response
+        raise no_such_tweet()

@@ -1,0 +1,86 @@
+"""Users who are known elsewhere: at an OpenID Connect provider, or in the host app."""
+
+import re
+import secrets
+import unicodedata
+from contextlib import suppress
+from typing import Any
+
+from app.feed.views import UserView, Views
+from app.services.accounts.access import Access
+from app.services.accounts.accounts import Accounts, Session, clean_profile
+from app.services.accounts.id_tokens import Claims, IdTokens
+from app.services.accounts.rate_limits import RateLimits
+from cache.store import Cache
+from core.errors import Invalid
+from core.limits import SIGN_INS
+from core.text import check_username, clean_text
+from core.users import MAX_DISPLAY_NAME
+from graph.store import Graph
+
+MAX_EXTERNAL_ID = 255
+
+# Leaves room in a username for the longest number that is added to it.
+_STEM_LENGTH = 20
+
+
+class OutsideIdentity:
+    def __init__(
+        self,
+        graph: Graph,
+        cache: Cache,
+        id_tokens: IdTokens,
+        accounts: Accounts,
+        access: Access,
+        limits: RateLimits,
+        views: Views,
+    ) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._id_tokens = id_tokens
+        self._accounts = accounts
+        self._access = access
+        self._limits = limits
+        self._views = views
+
+    def sign_in(self, address: str, id_token: str, username: str | None = None) -> Session:
+        """`username` matters only at an identity's first sign-in, which creates its account."""
+        self._limits.spend(SIGN_INS, address)
+        claims = self._id_tokens.verify(id_token)
+        profile = self._graph.identities.owner(claims.issuer, claims.sub)
+        if profile is None:
+            self._accounts.admit_newcomer(address)
+            usernames = _usernames(claims) if username is None else [check_username(username)]
+            profile = self._graph.identities.enrol(claims.issuer, claims.sub, usernames, _name(claims.name))
+        return Session(self._views.own(profile), self._access.issue_token(profile.id))
+
+    def upsert(self, external_id: str, **given: Any) -> tuple[UserView, bool]:
+        """Takes any of `username`, `display_name`, `bio` and `protected`. Also tells whether the user is new."""
+        # U+FFFD stands for any bytes that were not UTF-8, so two ids could meet in it.
+        if len(external_id) > MAX_EXTERNAL_ID or not external_id.isprintable() or "\ufffd" in external_id:
+            raise Invalid("invalid_external_id", f"An external id has 1 to {MAX_EXTERNAL_ID} printable characters.")
+        if "username" in given:
+            check_username(given["username"])
+        profile, created, change = self._graph.identities.upsert(external_id, clean_profile(given))
+        self._cache.after_commit(change)
+        return self._views.own(profile), created
+
+
+def _name(claim: object) -> str | None:
+    """Providers fill name claims with the e-mail address when they have nothing else, and a profile is public."""
+    if isinstance(claim, str) and "@" not in claim:
+        with suppress(Invalid):
+            return clean_text(claim, field="name", max_length=MAX_DISPLAY_NAME) or None
+    return None
+
+
+def _usernames(claims: Claims) -> list[str]:
+    """Candidates, best first."""
+    stem = _stem(claims.preferred_username) or _stem(claims.name)
+    numbered = [f"{stem or 'user'}_{secrets.randbelow(10**digits)}" for digits in (4, 6, 9)]
+    return [stem, *numbered] if stem else numbered
+
+
+def _stem(claim: object) -> str:
+    plain = unicodedata.normalize("NFKD", _name(claim) or "").encode("ascii", "ignore").decode()
+    return "_".join(re.findall(r"\w+", plain))[:_STEM_LENGTH].rstrip("_")

@@ -1,0 +1,60 @@
+"""Rate limits, counted in fixed windows that all processes share. While Valkey is down, nothing is limited."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from math import ceil
+
+from app.services.admin.runtime_settings import LivePolicy
+from cache import limits as counters
+from cache.connections import Call
+from cache.store import Cache
+from core.clock import SECOND, Clock
+from core.errors import CacheUnavailable, RateLimited
+from core.limits import GUESSES, Allowance
+from core.settings import Settings
+
+# One source gets only a part of an account's wrong passwords, so that it cannot lock the owner out.
+SOURCES_TO_LOCK_OUT = 5
+
+
+class RateLimits:
+    def __init__(self, settings: Settings, cache: Cache, policy: LivePolicy, clock: Clock) -> None:
+        self._on = settings.rate_limits
+        self._valkey = cache.valkey
+        self._policy = policy
+        self._clock = clock
+
+    def spend(self, allowance: Allowance, subject: int | str, counted: int = 0) -> None:
+        """Count one use by a user's id or an address. `counted` is what the call from `ahead` gave, if it was sent."""
+        if self._on:
+            self._hold(allowance, counted or self._count(allowance, subject, self._clock()))
+
+    def ahead(self, allowance: Allowance | None, token: tuple[int, str]) -> list[Call[int]]:
+        """The counting part of `spend`, to send in the round trip that checks `token`."""
+        return [counters.count_if_genuine(allowance, token, self._clock())] if allowance and self._on else []
+
+    @contextmanager
+    def guess(self, target: str, source: str) -> Iterator[None]:
+        """Around the check of a password, which raises if it is wrong.
+
+        A guess is counted first and given back if it was right, so parallel guesses cannot outrun the count.
+        """
+        now = self._clock()
+        shares = {f"{source} at {target}": SOURCES_TO_LOCK_OUT, target: 1} if self._on else {}
+        for subject, parts in shares.items():
+            self._hold(GUESSES, self._count(GUESSES, subject, now), parts)
+        yield
+        with suppress(CacheUnavailable):
+            self._valkey.many([counters.count(GUESSES, subject, now, -1) for subject in shares])
+
+    def _count(self, allowance: Allowance, subject: int | str, now: int) -> int:
+        with suppress(CacheUnavailable):
+            return self._valkey.one(counters.count(allowance, subject, now))
+        return 0
+
+    def _hold(self, allowance: Allowance, used: int, parts: int = 1) -> None:
+        limit = ceil(getattr(self._policy.get(), allowance.setting) / parts)
+        if used > limit:
+            wait = ceil((allowance.window - self._clock() % allowance.window) / SECOND)
+            message = f"The limit is {limit:,} {allowance.counts}. Try again in {wait:,} s."
+            raise RateLimited(allowance.reason, message, wait)

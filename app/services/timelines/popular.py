@@ -1,0 +1,122 @@
+"""The home timeline by merit, and why a tweet is or is not in it."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from app.feed.hydration import Hydrator
+from app.feed.reader import Reader
+from app.feed.sources import Sources
+from app.feed.views import AuthorView, TweetView
+from cache.store import SIGNAL_LIFE, Cache
+from core.clock import Clock
+from core.errors import GraphUnavailable
+from core.paging import Bounds
+from core.popularity import CANDIDATES, Scored, Signals, ranked, score
+from core.runtime_settings import HomeOrder
+from core.tweets import Tweet
+from core.visibility import (
+    IN_HOME,
+    Facts,
+    Verdict,
+    belongs_in_home,
+    home_page_rule,
+    home_verdict,
+    is_or_follows,
+    visible_tweet,
+)
+from graph.store import Graph
+
+
+class Explanation(NamedTuple):
+    verdict: Verdict
+    in_timeline: bool
+    retweeted_by: AuthorView | None = None
+    scored: Scored | None = None
+    popular: bool = False
+    rank: int | None = None
+
+
+class Popular:
+    def __init__(
+        self, graph: Graph, cache: Cache, hydrator: Hydrator, reader: Reader, sources: Sources, clock: Clock
+    ) -> None:
+        self._graph = graph
+        self._cache = cache
+        self._hydrator = hydrator
+        self._reader = reader
+        self._sources = sources
+        self._clock = clock
+
+    def page(
+        self, user_id: int, order: HomeOrder, remaining: Sequence[int] | None, count: int
+    ) -> tuple[list[TweetView], list[int]]:
+        """Gives the ids that are left, too. The first page fixes the order, so that moving scores disturb nothing."""
+        facts = Facts(user_id)
+        if remaining is None:
+            remaining = [item.tweet.id for item in _arrange(user_id, self._candidates(facts), order)]
+        shown: list[Tweet] = []
+        # Two batches at most, so that a made-up cursor costs no more than a first page.
+        for batch in (remaining[: count + 1], remaining[count + 1 :]):
+            if len(shown) <= count:
+                self._hydrator.load(facts, batch)
+                shown += [t for id_ in batch if (t := visible_tweet(facts, id_)) and belongs_in_home(facts, t)]
+        rest = remaining[remaining.index(shown[count].id) :] if len(shown) > count else []
+        return [self._reader.views.tweet(facts, tweet) for tweet in shown[:count]], list(rest)
+
+    def why(self, user_id: int, tweet_id: int) -> Explanation:
+        facts, tweet = self._reader.tweet(user_id, tweet_id)
+        verdict, sharer = home_verdict(facts, tweet), None
+        if verdict not in IN_HOME and (retweet := self._retweet_in_home(facts, tweet)):
+            account = facts.accounts[retweet.author_id]
+            tweet, verdict, sharer = retweet, "retweeted", self._reader.views.author(account) if account else None
+        if verdict not in IN_HOME:
+            return Explanation(verdict, False)
+        candidates, original_id = self._candidates(facts), tweet.retweet_of_id or tweet.id
+        for rank, item in enumerate(_arrange(user_id, candidates, "ranked"), 1):
+            if item.original.id == original_id:
+                return Explanation(verdict, True, sharer, item, bool(_arrange(user_id, [item], "popular")), rank)
+        return Explanation(verdict, True, sharer)
+
+    def _retweet_in_home(self, facts: Facts, tweet: Tweet) -> Tweet | None:
+        entries = self._graph.engagement.retweets_by_followees(facts.viewer_id, tweet.id)
+        self._hydrator.load(facts, [id_ for id_, _ in entries], [author_id for _, author_id in entries])
+        retweets = (visible_tweet(facts, id_) for id_, _ in entries)
+        return next((retweet for retweet in retweets if retweet and belongs_in_home(facts, retweet)), None)
+
+    def _candidates(self, facts: Facts) -> list[Scored]:
+        """Newest first."""
+        source = partial(self._sources.home, facts.viewer_id, None)
+        tweets = self._reader.scan(facts, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
+        pairs = [(tweet, facts.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
+        signals, now = self._signals(facts, {original.author_id for _, original in pairs}), self._clock()
+        return [score(tweet, original, signals, now) for tweet, original in pairs]
+
+    def _signals(self, facts: Facts, authors: Collection[int]) -> Signals:
+        """Load what tweets are weighed against, from a cache that may be minutes old. Without Neo4j there is none."""
+        engagement, now, user_id = self._graph.engagement, self._clock(), facts.viewer_id
+
+        def period(id_: int) -> int:
+            # Each user's period ends at another moment, so that they are not all loaded at once.
+            return (now + id_) // SIGNAL_LIFE
+
+        def load_usual(keys: Collection[tuple[int, ...]]) -> dict[tuple[int, ...], float]:
+            usual = engagement.usual({id_: bool(for_follower) for id_, _, for_follower in keys})
+            return {key: usual[key[0]] for key in keys}
+
+        with suppress(GraphUnavailable):
+            keys = [(id_, period(id_), is_or_follows(facts, id_)) for id_ in authors]
+            usual = self._cache.usual.get(keys, load_usual)
+            own = (user_id, period(user_id))
+            interactions = self._cache.interactions.get([own], lambda _: {own: engagement.interactions(user_id)})[own]
+            return Signals({key[0]: value or 0.0 for key, value in usual.items()}, interactions or {})
+        return Signals({}, {})
+
+
+def _arrange(user_id: int, candidates: list[Scored], order: HomeOrder) -> list[Scored]:
+    if order == "ranked":
+        return ranked(candidates)
+    return [
+        item for item in candidates if item.popular and user_id not in (item.tweet.author_id, item.original.author_id)
+    ]

@@ -1,0 +1,1 @@
+"""Tweets, and what is done with them: replies, retweets, favorites and deletes."""

@@ -1,0 +1,59 @@
+"""`wrenfeed import`, beside the same Cypher sent straight through the driver."""
+
+import time
+from pathlib import Path
+
+from app.cli.importing import SOME_ROWS_REFUSED
+from app.importing.rows import FollowRow, read_follows
+from app.importing.table import Table
+from app.local.console import say
+from app.local.stores import LocalStores
+from app.wiring import Wrenfeed
+from benchmarks.figures import Cost, Figure
+from benchmarks.instance import Instance, own_settings
+from core.time_limits import WORKER
+from graph.admin.importing import ADD_FOLLOWS
+from graph.database import Query
+from migrations.runner import migrate
+
+BARE_BATCH = 10_000
+
+
+def bare_follows_rate(home: Path, path: Path) -> float:
+    """Follows a second on a Neo4j of its own. Parsing, creating the users and finding their ids are not timed."""
+    with Table(path) as table:
+        pairs = [
+            (row.follower.lower(), row.followee.lower()) for row in read_follows(table) if isinstance(row, FollowRow)
+        ]
+    with LocalStores(own_settings(home)) as stores, Wrenfeed(stores.settings, time_limits=WORKER) as wrenfeed:
+        say("Timing the bare Cypher")
+        graph = wrenfeed.graph
+        migrate(graph)
+        names = list(dict.fromkeys(name for pair in pairs for name in pair))
+        ids: dict[str, int] = {}
+        for start in range(0, len(names), BARE_BATCH):
+            known, _ = graph.bulk.ensure_users({name: name for name in names[start : start + BARE_BATCH]})
+            ids |= {name: user.id for name, user in known.items()}
+        followers, followees = [ids[name] for name, _ in pairs], [ids[name] for _, name in pairs]
+        began = time.perf_counter()
+        for start in range(0, len(pairs), BARE_BATCH):
+            part = slice(start, start + BARE_BATCH)
+            graph.db.run(ADD_FOLLOWS, followers=followers[part], followees=followees[part], first_id=start + 1)
+        return len(pairs) / (time.perf_counter() - began)
+
+
+def import_files(instance: Instance, follows: Path, tweets: Path, bare_rate: float) -> list[Figure]:
+    figures = []
+    for kind, path, pattern in (("follows", follows, "()-[:FOLLOWS]->()"), ("tweets", tweets, "(:Tweet)")):
+        seconds, peak = import_file(instance, kind, path)
+        count = instance.wrenfeed.graph.db.run(Query("bench.count", f"MATCH {pattern} RETURN count(*)"))[0][0]
+        beside = (f"bare Cypher: {bare_rate:,.0f}/s", f"{count / seconds / bare_rate:.2f}") if kind == "follows" else ()
+        figures.append(Figure(f"Import of {count:,} {kind}", f"{count / seconds:,.0f}/s in {peak:.0f} MiB", *beside))
+    return figures
+
+
+def import_file(instance: Instance, kind: str, path: Path) -> Cost:
+    say(f"Importing {kind}")
+    cost = instance.run("app", "import", kind, str(path), accepted=(0, SOME_ROWS_REFUSED))
+    instance.wait_for_outbox("bulk", "bulk_search")
+    return cost

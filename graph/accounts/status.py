@@ -1,0 +1,84 @@
+"""Suspending and deleting accounts. An account in good standing has no `status` property."""
+
+from msgspec.structs import replace
+
+from core.errors import no_such_user
+from core.events import Changed
+from core.ids import first_id_at
+from core.paging import Bounds
+from graph.accounts.credentials import delete_tokens, tokens_of
+from graph.accounts.users import update_user
+from graph.database import Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import emit
+from graph.records import to_account
+
+# The node stays for good, with nothing but its name, which it keeps reserved. The counters go when the purge is done.
+_DELETE = Query(
+    "standing.delete",
+    """
+    MATCH (u:User {id: $id}) WHERE u.status IS NULL OR u.status <> 'deleted'
+    CALL (u) { MATCH (u)-[:KNOWN_AS]->(i:Identity) DETACH DELETE i }
+    CALL (u) { MATCH (u)-[:SUBSCRIBED]->(s:Subscription) DETACH DELETE s }
+    SET u:Purging, u = u {
+      .id, .username, .handle, .origin, .ties_version, .followers_count, .following_count, .tweets_count,
+      status: 'deleted', status_id: $status_id, version: u.version + 1
+    }
+    RETURN properties(u)
+    """,
+)
+
+_HAS_STATUS = Query(
+    "standing.has_status", "MATCH (u:User {id: $id}) WHERE coalesce(u.status, 'active') = $status RETURN true"
+)
+_SUSPENDED = Query(
+    "standing.suspended",
+    """
+    MATCH (u:User) USING INDEX u:User(status, status_id)
+    WHERE u.status = 'suspended' AND u.status_id < $before
+    WITH u ORDER BY u.status DESC, u.status_id DESC LIMIT $limit
+    RETURN collect(u.status_id), collect(u.id)
+    """,
+)
+_DELETED_SINCE = Query(
+    "standing.deleted_since",
+    """
+    MATCH (u:User) USING INDEX u:User(status, status_id) WHERE u.status = 'deleted' AND u.status_id >= $first
+    RETURN collect(u.id)
+    """,
+)
+
+
+class Standing:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def set_suspended(self, user_id: int, suspended: bool) -> Changed:
+        def work(tx: Transaction) -> Changed:
+            lock(tx, users=[user_id])
+            if tx.run(_HAS_STATUS, id=user_id, status="suspended" if suspended else "active"):
+                return Changed()
+            changes = {"status": "suspended", "status_id": tx.new_id()}
+            return update_user(tx, user_id, changes if suspended else dict.fromkeys(changes))[1]
+
+        return self._db.write(work)
+
+    def suspended(self, bounds: Bounds, limit: int) -> list[tuple[int, int]]:
+        """Pairs of suspension id and user id, latest first."""
+        return self._db.columns(_SUSPENDED, before=bounds.before, limit=limit)
+
+    def deleted_since(self, at: int) -> set[int]:
+        return set(self._db.run(_DELETED_SINCE, first=first_id_at(at))[0][0])
+
+    def delete(self, user_id: int) -> Changed:
+        """Hide the account and end every way into it. graph/accounts/purge.py does the rest."""
+
+        def work(tx: Transaction) -> Changed:
+            lock(tx, users=[user_id])
+            rows = tx.run(_DELETE, id=user_id, status_id=tx.new_id())
+            if not rows:
+                raise no_such_user()
+            revoked = delete_tokens(tx, user_id, tokens_of(tx, user_id))
+            return emit(tx, replace(revoked, accounts=(to_account(rows[0][0]),)))
+
+        return self._db.write(work)

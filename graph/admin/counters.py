@@ -1,0 +1,57 @@
+"""Holds each counter against the edges that it counts."""
+
+from collections.abc import Collection
+
+from core.events import Outdated
+from graph.admin.scans import LABELS, Kind
+from graph.database import BATCH_SECONDS, Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import emit
+
+_TRUTH: dict[Kind, dict[str, str]] = {
+    "users": {
+        "followers_count": "(n)<-[:FOLLOWS]-()",
+        "following_count": "(n)-[:FOLLOWS]->()",
+        "tweets_count": "(n)-[:POSTED]->(:Tweet)",
+    },
+    "tweets": {
+        "favorites_count": "(n)<-[:FAVORITED]-()",
+        "retweets_count": "(n)<-[:RETWEET_OF]-(:Tweet)",
+        "replies_count": "(n)<-[:REPLY_TO]-(:Tweet)",
+    },
+}
+
+
+def _query(kind: Kind, name: str, then: str) -> Query:
+    """The purge does not keep up the counters of a deleted account itself."""
+    truth = ", ".join(f"{counter}: COUNT {{ {pattern} }}" for counter, pattern in _TRUTH[kind].items())
+    return Query(
+        f"counters.{name}_{kind}",
+        f"""
+        UNWIND $ids AS id MATCH (n:{LABELS[kind]} {{id: id}}) WHERE n.status IS NULL OR n.status <> 'deleted'
+        WITH n, {{{truth}}} AS truth WHERE any(counter IN keys(truth) WHERE coalesce(n[counter], 0) <> truth[counter])
+        {then}
+        RETURN collect(n.id)
+        """,
+    )
+
+
+_WRONG = {kind: _query(kind, "wrong", "") for kind in _TRUTH}
+_MEND = {kind: _query(kind, "mend", "SET n += truth, n.version = coalesce(n.version, 0) + 1") for kind in _TRUTH}
+
+
+class Counters:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def wrong(self, kind: Kind, ids: Collection[int]) -> set[int]:
+        """Without locks, so one that a write is changing at this moment may be among them."""
+        return set(self._db.run(_WRONG[kind], ids=list(ids))[0][0])
+
+    def mend(self, kind: Kind, ids: Collection[int]) -> None:
+        def work(tx: Transaction) -> None:
+            lock(tx, **{kind: ids})
+            if (mended := tx.run(_MEND[kind], ids=list(ids))[0][0]) and kind == "tweets":
+                emit(tx, Outdated(tweets=tuple(mended)))
+
+        self._db.write(work, BATCH_SECONDS)

@@ -1,0 +1,106 @@
+"""What is stored about the instance itself: its schema version, its admins' settings and its jobs' last runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from core.events import Changed
+from core.runtime_settings import StoredPolicy
+from graph.database import Database, Query, Transaction
+from graph.outbox import emit
+
+_READ = Query("instance.read", "MATCH (i:Instance {name: 'wrenfeed'}) RETURN properties(i)")
+
+_WRITE = Query("instance.write", "MERGE (i:Instance {name: 'wrenfeed'}) SET i += $values")
+
+_WRITE_ONCE = Query(
+    "instance.write_once",
+    """
+    MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock
+    WITH i SET i += CASE WHEN i[$name] IS NULL THEN $values ELSE {} END
+    RETURN i[$name]
+    """,
+)
+
+_LOCK_POLICY = Query(
+    "instance.lock_policy", "MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock RETURN i.policy"
+)
+
+_HAS_USERS = Query("instance.has_users", "MATCH (u:User) RETURN count(u) > 0")
+
+_JOB_RUNS = Query("instance.job_runs", "MATCH (j:Job) RETURN properties(j)")
+
+_RECORD_RUN = Query("instance.record_run", "MERGE (j:Job {name: $run.name}) SET j = $run")
+
+_REQUEST = Query("instance.request_job", "MERGE (:JobRequest {name: $name})")
+
+_REQUESTED = Query("instance.requested_jobs", "MATCH (r:JobRequest) RETURN collect(r.name)")
+
+_TAKE_REQUEST = Query("instance.take_request", "MATCH (r:JobRequest {name: $name}) DELETE r")
+
+
+class JobRun(msgspec.Struct, frozen=True):
+    name: str
+    started: int
+    duration: int
+    result: str | None = None
+    error: str | None = None
+
+
+class Instance:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, name: str) -> Any:
+        return next((row[0].get(name) for row in self._db.run(_READ)), None)
+
+    def put(self, **values: object) -> None:
+        self._db.run(_WRITE, values=values)
+
+    def put_once(self, name: str, value: object) -> Any:
+        """Gives the value that holds, which is another process's if that came first."""
+        return self._db.run(_WRITE_ONCE, name=name, values={name: value})[0][0]
+
+    def is_upgraded(self, schema: int) -> bool:
+        """Whether the upgrade to `schema` has finished, so that no process of an earlier release runs or can start."""
+        return int(self.get("schema_version") or 0) >= schema
+
+    def has_users(self) -> bool:
+        return bool(self._db.run(_HAS_USERS)[0][0])
+
+    def policy(self) -> StoredPolicy:
+        return _to_policy(self.get("policy"))
+
+    def change_policy(self, changes: Mapping[str, Any]) -> Changed:
+        """None takes a value out, so that the configured one holds again."""
+
+        def work(tx: Transaction) -> Changed:
+            old = _to_policy(tx.run(_LOCK_POLICY)[0][0])
+            values = {name: value for name, value in {**old.values, **changes}.items() if value is not None}
+            if values == old.values:
+                return Changed()
+            new = StoredPolicy(values, old.version + 1)
+            tx.run(_WRITE, values={"policy": msgspec.json.encode(new).decode()})
+            return emit(tx, Changed(policy=new))
+
+        return self._db.write(work)
+
+    def job_runs(self) -> dict[str, JobRun]:
+        return {row[0]["name"]: msgspec.convert(row[0], JobRun) for row in self._db.run(_JOB_RUNS)}
+
+    def request_job(self, name: str) -> None:
+        self._db.run(_REQUEST, name=name)
+
+    def requested_jobs(self) -> set[str]:
+        return set(self._db.run(_REQUESTED)[0][0])
+
+    def take_request(self, name: str) -> None:
+        self._db.run(_TAKE_REQUEST, name=name)
+
+    def record_run(self, run: JobRun) -> None:
+        self._db.run(_RECORD_RUN, run=msgspec.to_builtins(run))
+
+
+def _to_policy(stored: str | None) -> StoredPolicy:
+    return msgspec.json.decode(stored or "{}", type=StoredPolicy)

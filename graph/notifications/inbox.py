@@ -1,0 +1,48 @@
+"""Reads a user's notifications, and keeps their read marker. graph/notifications/notifications.py writes them."""
+
+import msgspec
+
+from core.notifications import Notification
+from core.paging import Bounds, Window
+from graph.database import Database, Query, Transaction
+from graph.locks import lock
+from graph.notifications.notifications import GROUP_FIELDS
+from graph.visibility import SEES_NOTIFICATION, filtered_walk, walk_parameters, walked
+
+_WALK = """
+      MATCH (n:Notification) USING INDEX n:Notification(listed_for, id)
+      WHERE n.listed_for = $viewer_id AND n.id > $after AND n.id < $before"""
+LISTED = {
+    upward: Query(
+        "notifications.listed",
+        filtered_walk(_WALK, "n", f"n.listed_for {order}, n.id {order}", SEES_NOTIFICATION, f"n {GROUP_FIELDS}"),
+    )
+    for upward, order in ((False, "DESC"), (True, "ASC"))
+}
+_MARKER = Query("notifications.marker", "MATCH (u:User {id: $user_id}) RETURN u.notifications_read")
+_MARK = Query(
+    "notifications.mark",
+    "MATCH (u:User {id: $user_id}) WHERE $id > coalesce(u.notifications_read, 0) SET u.notifications_read = $id",
+)
+
+
+class Inbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def listed(self, user_id: int, bounds: Bounds, limit: int) -> Window[tuple[int, Notification]]:
+        """List a user's groups, each after its id, without those that the gate would hide."""
+        found, gave_up_at = self._db.run(LISTED[bounds.upward], **walk_parameters(user_id, bounds, limit))[0]
+        return walked([(one.id, one) for one in msgspec.convert(found, list[Notification])], limit, gave_up_at)
+
+    def read_marker(self, user_id: int) -> int:
+        return next((row[0] or 0 for row in self._db.run(_MARKER, user_id=user_id)), 0)
+
+    def mark_read(self, user_id: int, up_to_id: int) -> None:
+        """Move the read marker forward, never back. `up_to_id` must not be past the newest notification."""
+
+        def work(tx: Transaction) -> None:
+            lock(tx, users=[user_id])
+            tx.run(_MARK, user_id=user_id, id=up_to_id)
+
+        self._db.write(work)

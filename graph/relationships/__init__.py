@@ -1,0 +1,1 @@
+"""Relationships between users: follows, requests, mutes and blocks."""

@@ -1,0 +1,140 @@
+"""Who must get an author's tweets, for fan-out, notifications and the stream."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from core.events import Outdated
+from core.ids import MAX_ID
+from core.viewer_state import FOLLOWING
+from graph.database import Database, Query, Transaction
+from graph.locks import lock
+from graph.outbox import emit
+from graph.relationships.relations import INCOMING
+
+# The most follower ids that one answer carries.
+CHUNK = 100_000
+
+# An author is `merging` from the moment that new lists leave them out until their followers' older lists are dropped.
+Merged = Literal["merging", "merged"]
+
+_AUDIENCES = Query(
+    "audiences.of",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect([id, u.followers_count, u.merged])",
+)
+
+_ALL_FOLLOWERS = Query(
+    "audiences.all_followers",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(id), collect([(f)-[:FOLLOWS]->(u) | f.id])",
+)
+
+_FOLLOWEES = Query(
+    "audiences.followees",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect(id), collect([(u)-[:FOLLOWS]->(f) | f.id])",
+)
+
+_WATCHED = Query(
+    "audiences.watched",
+    "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE COUNT { (u)<-[:WATCHES]-() } > 0 RETURN collect(id)",
+)
+
+# One can ask for notifications with a follow that still awaits approval.
+_WATCHERS = Query(
+    "audiences.watchers",
+    """
+    MATCH (u)-[r:WATCHES]->(author) USING INDEX r:WATCHES(followee_id, id)
+    WHERE r.followee_id = $author_id AND r.id < $before
+    WITH r, u, author ORDER BY r.followee_id DESC, r.id DESC LIMIT $limit
+    RETURN collect(CASE WHEN EXISTS { (u)-[:FOLLOWS]->(author) } THEN u.id END), count(*), min(r.id)
+    """,
+)
+
+_BEGIN_MERGING = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = 'merging'")
+# Two workers can merge one author at once, and the slower must not undo an unmerge that came in between.
+_END_MERGING = Query(
+    "audiences.end_merging",
+    """
+    MATCH (u:User {id: $id}) SET u._lock = true REMOVE u._lock
+    WITH u WHERE u.merged = 'merging' SET u.merged = 'merged'
+    """,
+)
+_NO_LONGER_LARGE = Query(
+    "audiences.no_longer_large",
+    """
+    MATCH (u:User {merged: 'merged'}) USING INDEX u:User(merged) WHERE u.followers_count <= $followers
+    WITH u LIMIT $limit RETURN collect(u.id)
+    """,
+)
+_UNMERGE = Query(
+    "audiences.unmerge", "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE u.merged = 'merged' REMOVE u.merged"
+)
+
+
+class Reach(NamedTuple):
+    author_id: int
+    size: int
+    merged: Merged | None
+
+
+class Audiences:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of(self, authors: Collection[int]) -> list[Reach]:
+        return [Reach(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
+
+    def followees(self, users: Collection[int]) -> dict[int, list[int]]:
+        return dict(self._db.columns(_FOLLOWEES, ids=list(users)))
+
+    def watched(self, authors: Collection[int]) -> set[int]:
+        return set(self._db.run(_WATCHED, ids=list(authors))[0][0])
+
+    def watchers(self, author_id: int, before: int, limit: int) -> tuple[list[int], int | None]:
+        """One batch of the followers who asked to be notified, and the `before` of the next, if there may be one."""
+        watchers, seen, last = self._db.run(_WATCHERS, author_id=author_id, before=before, limit=limit)[0]
+        return watchers, last if seen == limit else None
+
+    def begin_merging(self, author_id: int) -> None:
+        self._db.run(_BEGIN_MERGING, id=author_id)
+
+    def end_merging(self, author_id: int) -> None:
+        self._db.run(_END_MERGING, id=author_id)
+
+    def unmerge(self, most_followers: int, limit: int) -> int:
+        """Return up to `limit` merged authors with at most `most_followers` to fan-out, and say how many there were.
+
+        A list that names one as merged stays right, since their own list is always kept up. The event drops such lists.
+        """
+
+        def work(tx: Transaction) -> int:
+            if ids := tx.run(_NO_LONGER_LARGE, followers=most_followers, limit=limit)[0][0]:
+                lock(tx, users=ids)
+                tx.run(_UNMERGE, ids=ids)
+                emit(tx, Outdated(authors=tuple(ids)))
+            return len(ids)
+
+        return self._db.write(work)
+
+    def followers(self, audiences: Iterable[Reach]) -> Iterator[list[tuple[int, list[int]]]]:
+        """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
+        authors: list[int] = []
+        size = 0
+        for audience in audiences:
+            if audience.size > CHUNK:
+                yield from self._pages(audience.author_id)
+            elif audience.size:
+                if size + audience.size > CHUNK:
+                    yield self._db.columns(_ALL_FOLLOWERS, ids=authors)
+                    authors, size = [], 0
+                authors.append(audience.author_id)
+                size += audience.size
+        if authors:
+            yield self._db.columns(_ALL_FOLLOWERS, ids=authors)
+
+    def _pages(self, author_id: int) -> Iterator[list[tuple[int, list[int]]]]:
+        before = MAX_ID
+        while True:
+            follow_ids, followers = self._db.run(INCOMING[FOLLOWING], user_id=author_id, before=before, limit=CHUNK)[0]
+            yield [(author_id, followers)]
+            if len(followers) < CHUNK:
+                return
+            before = follow_ids[-1]

@@ -1,0 +1,135 @@
+"""A viewer's ties to users and tweets, as the gate needs them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from core.clock import MINUTE
+from core.ids import first_id_at
+from core.viewer_state import (
+    BLOCKED_BY,
+    BLOCKING,
+    FAVORITED,
+    FOLLOWING,
+    MUTING,
+    REQUESTED,
+    RETWEETED,
+    WATCHING,
+    BitChange,
+    Ties,
+    TiesChange,
+)
+from graph.database import Database, Query, Transaction
+
+RECENT_MARKS = 2000
+# Others decide how many block a user. Past this many, they are looked up only as that user comes across them.
+MAX_LOADED_BLOCKERS = 1000
+
+EDGES = {FOLLOWING: "FOLLOWS", REQUESTED: "REQUESTED", MUTING: "MUTES", BLOCKING: "BLOCKS", WATCHING: "WATCHES"}
+
+
+def _bit_if(pattern: str, bit: int) -> str:
+    return f"CASE WHEN EXISTS {{ {pattern} }} THEN {bit} ELSE 0 END"
+
+
+def bits_between(source: str, target: str) -> str:
+    """Cypher for the edges from one bound node to another, as bits."""
+    return " + ".join(_bit_if(f"({source})-[:{edge}]->({target})", bit) for bit, edge in EDGES.items())
+
+
+_STEP = Query(
+    "ties.step", "MATCH (u:User {id: $user_id}) SET u.ties_version = u.ties_version + 1 RETURN u.ties_version"
+)
+
+_VERSION = Query("ties.version", "MATCH (u:User {id: $user_id}) RETURN u.ties_version")
+
+ALL_TIES = Query(
+    "ties.all",
+    f"""
+    MATCH (me:User {{id: $user_id}})
+    WITH me, COUNT {{ (me)<-[:BLOCKS]-() }} > {MAX_LOADED_BLOCKERS} AS lacks_blockers
+    RETURN
+      lacks_blockers,
+      [{", ".join(f"[{bit}, [(me)-[:{edge}]->(u) | u.id]]" for bit, edge in EDGES.items())},
+       [{BLOCKED_BY}, CASE WHEN lacks_blockers THEN [] ELSE [(me)<-[:BLOCKS]-(u) | u.id] END]] AS relations,
+      COLLECT {{
+        MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id)
+        WHERE f.user_id = $user_id AND f.id > 0
+        RETURN [f.id, f.tweet_id] ORDER BY f.user_id DESC, f.id DESC LIMIT $recent
+      }} AS favorites,
+      COLLECT {{
+        MATCH (t:Tweet) USING INDEX t:Tweet(author_id, retweet_of_id)
+        WHERE t.author_id = $user_id AND t.retweet_of_id > 0
+        RETURN t.retweet_of_id ORDER BY t.author_id DESC, t.retweet_of_id DESC LIMIT $recent
+      }} AS retweeted
+    """,
+)
+
+SOME_TIES = Query(
+    "ties.some",
+    f"""
+    MATCH (me:User {{id: $user_id}})
+    CALL (me) {{
+      UNWIND $users AS id MATCH (u:User {{id: id}})
+      RETURN collect([id, {bits_between("me", "u")} + {_bit_if("(u)-[:BLOCKS]->(me)", BLOCKED_BY)}]) AS relations
+    }}
+    CALL (me) {{
+      UNWIND $tweets AS id MATCH (t:Tweet {{id: id}})
+      OPTIONAL MATCH (r:Tweet {{author_id: $user_id, retweet_of_id: id}}) USING INDEX r:Tweet(author_id, retweet_of_id)
+      RETURN collect([
+        id, {_bit_if("(me)-[:FAVORITED]->(t)", FAVORITED)} + CASE WHEN r IS NULL THEN 0 ELSE {RETWEETED} END
+      ]) AS marks
+    }}
+    RETURN relations, marks
+    """,
+)
+_BLOCKERS_AMONG = Query(
+    "ties.blockers_among",
+    """
+    MATCH (me:User {id: $user_id})
+    UNWIND $users AS id MATCH (u:User {id: id}) WITH me, u WHERE EXISTS { (u)-[:BLOCKS]->(me) }
+    RETURN collect(u.id)
+    """,
+)
+
+
+def step(
+    tx: Transaction, user_id: int, relations: Sequence[BitChange] = (), marks: Sequence[BitChange] = ()
+) -> TiesChange:
+    """Number a change to the ties of a user, who must be locked."""
+    return TiesChange(user_id, tx.run(_STEP, user_id=user_id)[0][0], tuple(relations), tuple(marks))
+
+
+class TiesReader:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self, user_id: int) -> Ties:
+        """Every relation and the recent marks. The version is read first, so they are at least as new as it says."""
+        versions = self._db.run(_VERSION, user_id=user_id)
+        rows = self._db.run(ALL_TIES, user_id=user_id, recent=RECENT_MARKS)
+        if not (versions and rows):
+            return Ties()
+        lacks_blockers, relations, favorites, retweeted = rows[0]
+        marks_from = max(
+            # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
+            favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_MARKS else 0,
+            retweeted[-1] if len(retweeted) == RECENT_MARKS else 0,
+        )
+        marks = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
+        return Ties(_bits(relations), marks, marks_from, versions[0][0], lacks_blockers)
+
+    def blockers_among(self, user_id: int, users: Collection[int]) -> set[int]:
+        return set(self._db.run(_BLOCKERS_AMONG, user_id=user_id, users=list(users))[0][0])
+
+    def some(self, user_id: int, users: Collection[int], tweets: Collection[int]) -> Ties:
+        for relations, marks in self._db.run(SOME_TIES, user_id=user_id, users=list(users), tweets=list(tweets)):
+            return Ties(dict(relations), dict(marks))
+        return Ties()
+
+
+def _bits(groups: Iterable[tuple[int, Iterable[int]]]) -> dict[int, int]:
+    bits: dict[int, int] = defaultdict(int)
+    for bit, ids in groups:
+        for id_ in ids:
+            bits[id_] |= bit
+    return dict(bits)

@@ -1,0 +1,1 @@
+"""Trends, and the hourly counts behind them."""

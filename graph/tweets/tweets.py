@@ -1,0 +1,195 @@
+"""Posting, retweeting, reading and deleting tweets."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from core.clock import SECOND, system_clock
+from core.errors import Conflict, no_such_tweet, no_such_user
+from core.events import Changed, Posted, Reacted
+from core.notifications import Cause
+from core.tweets import Receipt, Tweet
+from core.viewer_state import RETWEETED, BitChange
+from graph.database import BATCH_SECONDS, WRITE_SECONDS, Database, Query, Transaction
+from graph.locks import LOCK_USERS, lock
+from graph.media import attach_to_tweet
+from graph.outbox import ADD_EVENTS, emit, event_rows
+from graph.records import from_tweet, to_tweet
+from graph.relationships.viewer_state import step
+from graph.tweets.deletions import record_deletions, tombstones_of
+from graph.tweets.tombstones import bury, recount
+
+# Makes `t` of `row` and `author`. Adding to a property locks its node first, so the counter is exact.
+CREATE_TWEET = """
+    SET author.tweets_count = author.tweets_count + 1
+    CREATE (author)-[:POSTED]->(t:Tweet) SET t = row.properties
+    FOREACH (key IN row.tags | MERGE (h:Hashtag {key: key}) CREATE (t)-[:TAGGED {key: key, tweet_id: t.id}]->(h))
+    WITH row, t
+    CALL (row, t) { UNWIND row.mentioned AS id MATCH (u:User {id: id}) CREATE (t)-[:MENTIONS]->(u) }
+"""
+
+_POST = f"""
+    MATCH (author:User {{id: row.properties.author_id}}) WHERE author.status IS NULL
+    {CREATE_TWEET}
+    FOREACH (receipt IN $receipts | CREATE (r:Receipt) SET r = receipt)
+    {ADD_EVENTS}
+    RETURN t.id
+"""
+
+POST = Query("tweets.post", f"WITH $row AS row {_POST}")
+
+# One round trip in place of three. It does nothing the second time, and constraints catch two that run at once. Since
+# it commits without asking, it must start soon after its id was taken if it is to end within the commit window.
+_START_WITHIN = 2 * SECOND
+_POST_AT_ONCE = Query(
+    "tweets.post_at_once",
+    f"""
+    WITH $row AS row WHERE timestamp() < $deadline
+      AND NOT EXISTS {{ (:Tweet {{id: row.properties.id}}) }}
+      AND NOT EXISTS {{ UNWIND $receipts AS receipt MATCH (:Receipt {{key: receipt.key}}) }}
+    {LOCK_USERS}
+    {_POST}
+    """,
+    WRITE_SECONDS,
+)
+
+_LINK = {
+    field: Query(
+        f"tweets.link_{edge.lower()}",
+        f"MATCH (t:Tweet {{id: $id}}), (other:Tweet {{id: $other}}) CREATE (t)-[:{edge}]->(other) RETURN true",
+    )
+    for field, edge in (("reply_to_id", "REPLY_TO"), ("quote_id", "QUOTES"), ("retweet_of_id", "RETWEET_OF"))
+}
+
+_RETWEET = Query(
+    "tweets.retweet_by",
+    """
+    MATCH (t:Tweet {author_id: $user_id, retweet_of_id: $tweet_id}) USING INDEX t:Tweet(author_id, retweet_of_id)
+    RETURN properties(t)
+    """,
+)
+
+_RECEIPT = Query(
+    "tweets.receipt",
+    """
+    MATCH (r:Receipt {key: $key})
+    OPTIONAL MATCH (t:Tweet {id: r.tweet_id})
+    RETURN r.fingerprint AS fingerprint, properties(t) AS tweet
+    """,
+)
+
+_PRUNE_RECEIPTS = Query(
+    "tweets.prune_receipts",
+    "MATCH (r:Receipt) WHERE r.tweet_id < $before WITH r LIMIT $limit DELETE r RETURN count(*)",
+)
+
+_BY_ID = Query("tweets.by_id", "UNWIND $ids AS id MATCH (t:Tweet {id: id}) RETURN collect(properties(t))")
+
+
+class Tweets:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def by_id(self, ids: Collection[int]) -> dict[int, Tweet]:
+        return {row["id"]: to_tweet(row) for row in self._db.run(_BY_ID, ids=list(ids))[0][0]}
+
+    def posted_with(self, author_id: int, receipt: Receipt) -> Tweet | None:
+        return _earlier_tweet(self._db, author_id, receipt)
+
+    def post(
+        self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None
+    ) -> tuple[Tweet, Changed]:
+        """Store `draft` under a new id, or give the tweet that `receipt` has already made."""
+        if not (media_ids or draft.links) and (posted := self._post_at_once(draft, receipt)):
+            return posted, Changed()
+
+        def work(tx: Transaction) -> tuple[Tweet, Changed]:
+            lock(tx, users=draft.linked_users, tweets=draft.links.values())
+            if receipt and (earlier := _earlier_tweet(tx, draft.author_id, receipt)):
+                return earlier, Changed()
+            tweet = replace(draft, id=tx.new_id())
+            if media_ids:
+                tweet = replace(tweet, media=attach_to_tweet(tx, tweet.author_id, media_ids, tweet.id))
+            parents = _create(tx, tweet, receipt)
+            return tweet, emit(tx, Changed(tweets=parents)) if parents else Changed()
+
+        return self._db.write(work)
+
+    def retweet(self, user_id: int, original: Tweet) -> tuple[Tweet, Changed]:
+        def work(tx: Transaction) -> tuple[Tweet, Changed]:
+            lock(tx, users=[user_id], tweets=[original.id])
+            for row in tx.run(_RETWEET, user_id=user_id, tweet_id=original.id):
+                return to_tweet(row[0]), Changed()
+            retweet = Tweet(tx.new_id(), user_id, retweet_of_id=original.id, retweet_of_user_id=original.author_id)
+            originals = _create(tx, retweet, None)
+            mark = step(tx, user_id, marks=[BitChange(original.id, on=RETWEETED)])
+            return retweet, emit(tx, Changed(tweets=originals, ties=(mark,)), _retweeted(retweet))
+
+        return self._db.write(work)
+
+    def retweet_by(self, user_id: int, tweet_id: int) -> Tweet | None:
+        return next((to_tweet(row[0]) for row in self._db.run(_RETWEET, user_id=user_id, tweet_id=tweet_id)), None)
+
+    def delete(self, tweet: Tweet) -> Changed:
+        """Gives an empty change if it was gone already."""
+
+        def work(tx: Transaction) -> Changed:
+            tombstones = tombstones_of(tx, [tweet])
+            change = bury(tx, [tweet])
+            if not change.deleted_tweets:
+                return change
+            record_deletions(tx, tombstones)
+            if not tweet.retweet_of_id:
+                return emit(tx, change)
+            mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
+            return emit(tx, replace(change, ties=(mark,)), _retweeted(tweet))
+
+        return self._db.write(work)
+
+    def prune_receipts(self, before: int, limit: int) -> int:
+        return int(self._db.write(lambda tx: tx.run(_PRUNE_RECEIPTS, before=before, limit=limit), BATCH_SECONDS)[0][0])
+
+    def _post_at_once(self, draft: Tweet, receipt: Receipt | None) -> Tweet | None:
+        tweet = replace(draft, id=self._db.ids.take())
+        guards = {"deadline": system_clock() + _START_WITHIN, "users": sorted(tweet.linked_users)}
+        if self._db.run(_POST_AT_ONCE, **guards, **_parameters(tweet, receipt)):
+            return tweet
+        # The statement may have been sent twice, over a connection that broke after the commit.
+        stored = self.by_id([tweet.id]).get(tweet.id)
+        return stored if stored and (stored.author_id, stored.text) == (tweet.author_id, tweet.text) else None
+
+
+def _parameters(tweet: Tweet, receipt: Receipt | None) -> dict[str, object]:
+    return {
+        "row": from_tweet(tweet),
+        "receipts": [_receipt_row(tweet, receipt)] if receipt else [],
+        "events": event_rows(tweet.id, Posted(tweet.id, tweet.author_id)),
+    }
+
+
+def _create(tx: Transaction, tweet: Tweet, receipt: Receipt | None) -> tuple[Tweet, ...]:
+    """The tweets that it links to must be locked. Gives those whose counters moved."""
+    if not tx.run(POST, **_parameters(tweet, receipt)):
+        raise no_such_user()
+    for field, other in tweet.links.items():
+        if not tx.run(_LINK[field], id=tweet.id, other=other):
+            raise no_such_tweet()
+    return recount(tx, [tweet], +1)
+
+
+def _retweeted(retweet: Tweet) -> Reacted:
+    return Reacted(Cause(retweet.retweet_of_user_id, "retweet", retweet.author_id, retweet.retweet_of_id))
+
+
+def _receipt_row(tweet: Tweet, receipt: Receipt) -> dict[str, object]:
+    return {"key": f"{tweet.author_id}:{receipt.key}", "fingerprint": receipt.fingerprint, "tweet_id": tweet.id}
+
+
+def _earlier_tweet(db: Database | Transaction, author_id: int, receipt: Receipt) -> Tweet | None:
+    for row in db.run(_RECEIPT, key=f"{author_id}:{receipt.key}"):
+        if row["fingerprint"] != receipt.fingerprint:
+            raise Conflict("idempotency_key_reused", "This Idempotency-Key was already used for another tweet.")
+        if row["tweet"] is None:
+            raise Conflict("tweet_deleted", "The tweet posted with this Idempotency-Key has since been deleted.")
+        return to_tweet(row["tweet"])
+    return None
