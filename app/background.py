@@ -8,12 +8,12 @@ from core.clock import HOUR, MINUTE, SECOND
 from jobs.batch import BatchJob, BatchRunner
 from jobs.broadcast import broadcast
 from jobs.consumer import Consumer, OutboxRunner
-from jobs.delivery import Courier
+from jobs.delivery import DeliveryWorker
 from jobs.fanout import FanOut
 from jobs.graph_jobs import GraphJob
 from jobs.housekeeping import prune, purge
 from jobs.indexing import Indexer
-from jobs.invalidation import forget_outdated
+from jobs.invalidation import invalidate
 from jobs.notifying import Notifier
 from jobs.rollup import roll_up
 from jobs.scheduler import Task, Worker
@@ -28,17 +28,17 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
     indexer = Indexer(graph, wrenfeed.search)
     verifier = Verifier(graph, cache, wrenfeed.search)
-    trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.policy.get, clock)
+    trends = FindTrends(graph, wrenfeed.settings.tweet_language, wrenfeed.runtime_settings.get, clock)
     suggestions = GraphJob(graph, clock, "suggestions", "jobs.suggestions.job:run", progress)
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
-    fan_out = FanOut(graph, cache, wrenfeed.policy.get, wrenfeed.hydrator.warm)
-    upgrade = Upgrade(graph, cache.load, clock)
-    notifier = Notifier(graph, clock, wrenfeed.hydrator.load_each, handoff=bool(wrenfeed.settings.webhook_url))
+    fan_out = FanOut(graph, cache, wrenfeed.runtime_settings.get, wrenfeed.hydrator.warm)
+    upgrade = Upgrade(graph, cache.traffic, clock)
+    notifier = Notifier(graph, clock, wrenfeed.hydrator.hydrate_each, to_webhook=bool(wrenfeed.settings.webhook_url))
     consumers = [
         Consumer("fanout", fan_out, every=100, has_watermark=True),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
         Consumer("cache", lambda changes: cache.apply(*changes), every=250, lease=4 * SECOND),
-        Consumer("bulk", lambda batches: forget_outdated(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
+        Consumer("bulk", lambda batches: invalidate(graph, cache, batches), every=SECOND, lease=MINUTE, batch=20),
         Consumer("search", indexer.index, every=250),
         # Apart, so that new tweets are found at once while an import is being indexed.
         Consumer("bulk_search", indexer.index, every=SECOND, lease=2 * MINUTE, batch=2),
@@ -46,28 +46,30 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         Consumer("announce", notifier.announce, every=250, batch=4),
         Consumer("live", lambda events: broadcast(cache, events), every=250, batch=20, has_watermark=True),
     ]
-    couriers = [
-        Courier(graph, clock, "push", wrenfeed.devices.pushes, Sender(wrenfeed.settings.push_allowed_hosts)),
-        Courier(graph, clock, "webhook", wrenfeed.devices.handoffs, Sender(), insists=True),
+    deliveries = [
+        DeliveryWorker(
+            graph, clock, "push", wrenfeed.push_payloads.pushes, Sender(wrenfeed.settings.push_allowed_hosts)
+        ),
+        DeliveryWorker(graph, clock, "webhook", wrenfeed.push_payloads.webhooks, Sender(), insists=True),
     ]
     jobs = [
         BatchJob("purge", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
         BatchJob("unmerge", MINUTE, fan_out.unmerge),
         BatchJob("prune", HOUR, lambda at: prune(graph, at)),
-        BatchJob("trends", 5 * MINUTE, trends, heavy=True),
-        BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), heavy=True),
+        BatchJob("trends", 5 * MINUTE, trends, in_subprocess=True),
+        BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), in_subprocess=True),
         BatchJob("verify", 10 * MINUTE, verifier.sample, needed=lambda: not indexer.is_outdated()),
-        BatchJob("upgrade", 10 * SECOND, upgrade.run, heavy=True, needed=upgrade.is_due),
+        BatchJob("upgrade", 10 * SECOND, upgrade.run, in_subprocess=True, needed=upgrade.is_due),
         suggestions.batch_job(),
         communities.batch_job(),
         BatchJob(
             "reindex",
             10 * SECOND,
             lambda _: indexer.rebuild(progress),
-            heavy=True,
+            in_subprocess=True,
             needed=indexer.is_outdated,
         ),
     ]
-    chores: list[Task] = [(wrenfeed.horizon.publish, SECOND), (graph.warm_up, 10 * SECOND)]
-    return Worker(OutboxRunner(graph, clock, consumers), couriers, BatchRunner(graph, clock, jobs), chores)
+    upkeep: list[Task] = [(wrenfeed.watermark.publish, SECOND), (graph.warm_up, 10 * SECOND)]
+    return Worker(OutboxRunner(graph, clock, consumers), deliveries, BatchRunner(graph, clock, jobs), upkeep)

@@ -52,13 +52,13 @@ def back_up(settings: Settings, folder: Path) -> Manifest:
             with (folder / _MEDIA / file.name).open("wb") as copy:
                 copy.writelines(chunks)
             progress(f"{number:,} media files")
-        facts = graph.instance.get("schema_version") or 0, to_iso(wrenfeed.clock())
-        sizes = graph.inventory.count("users"), graph.inventory.count("tweets")
+        state = graph.instance.get("schema_version") or 0, to_iso(wrenfeed.clock())
+        sizes = graph.scans.count("users"), graph.scans.count("tweets")
         progress("dumping the graph")
         server.administer("database", "dump", "neo4j", f"--to-path={folder}")
     progress("computing checksums")
     files = {str(path.relative_to(folder)): _digest(path) for path in folder.rglob("*") if path.is_file()}
-    manifest = Manifest(FORMAT, version("wrenfeed"), *facts, *sizes, files)
+    manifest = Manifest(FORMAT, version("wrenfeed"), *state, *sizes, files)
     (folder / _MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     return manifest
 

@@ -13,7 +13,7 @@ from core.logs import configure_logging
 from core.time_limits import COMMANDS
 
 
-def run_apart(stop: threading.Event, name: str, at: int, lease_lost: threading.Event) -> str:
+def run_in_subprocess(stop: threading.Event, name: str, at: int, lease_lost: threading.Event) -> str:
     """The worker keeps the job's lease, and records how it went."""
     command = [sys.executable, "-P", "-m", "app.job_subprocess", name, str(at)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:

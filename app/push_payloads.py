@@ -8,14 +8,14 @@ import msgspec
 from app.services.notifications.notifications import Notifications, NotificationView
 from app.services.notifications.subscriptions import Subscriptions
 from core.clock import Clock
-from core.events import Handoff, Push
+from core.events import Push, WebhookDelivery
 from core.notifications import NotificationKind
 from core.settings import Settings
 from core.text import isolate
 from graph.store import Graph
-from push.sender import Letter
-from push.webhook import webhook_letter
-from push.webpush import push_letter
+from push.sender import OutboundRequest
+from push.webhook import webhook_request
+from push.webpush import push_request
 
 # A push holds under 4,000 bytes, and JSON may spell a character with six.
 _TITLE_LENGTH, _TEXT_LENGTH = 100, 280
@@ -32,7 +32,7 @@ _DEEDS: dict[NotificationKind, str] = {
 }
 
 
-class Devices:
+class PushPayloads:
     """Each method gives None for an event of which nothing is left to send."""
 
     def __init__(
@@ -44,26 +44,26 @@ class Devices:
         self._settings = settings
         self._clock = clock
 
-    def pushes(self, events: Sequence[Push]) -> list[Letter | None]:
+    def pushes(self, events: Sequence[Push]) -> list[OutboundRequest | None]:
         subscriptions = self._graph.subscriptions.by_id({event.subscription_id for event in events})
 
-        def letter(event: Push, view: NotificationView | None) -> Letter | None:
+        def outbound(event: Push, view: NotificationView | None) -> OutboundRequest | None:
             if view is None or (subscription := subscriptions.get(event.subscription_id)) is None:
                 return None
             payload = msgspec.json.encode(_brief(view))
             remove = partial(self._graph.subscriptions.remove, event.notification.recipient_id, subscription.id)
-            signed = push_letter(subscription, payload, view.group, self._subscriptions.vapid, self._clock())
+            signed = push_request(subscription, payload, view.group, self._subscriptions.vapid, self._clock())
             return signed._replace(if_gone=remove)
 
-        return list(map(letter, events, self._shown(events)))
+        return list(map(outbound, events, self._shown(events)))
 
-    def handoffs(self, events: Sequence[Handoff]) -> list[Letter | None]:
+    def webhooks(self, events: Sequence[WebhookDelivery]) -> list[OutboundRequest | None]:
         url, secret = self._settings.webhook_url, self._settings.webhook_secret
         if url is None or secret is None:
             return [None] * len(events)
         external_ids = self._graph.identities.external_ids({event.notification.recipient_id for event in events})
 
-        def letter(event: Handoff, view: NotificationView | None) -> Letter | None:
+        def outbound(event: WebhookDelivery, view: NotificationView | None) -> OutboundRequest | None:
             if view is None:
                 return None
             user_id = event.notification.recipient_id
@@ -74,11 +74,11 @@ class Devices:
                 "data": {**data, "title": _title(view)},
             }
             message_id = f"msg_{user_id}_{view.id}"
-            return webhook_letter(url, secret.get_secret_value(), message_id, msgspec.json.encode(body), self._clock())
+            return webhook_request(url, secret.get_secret_value(), message_id, msgspec.json.encode(body), self._clock())
 
-        return list(map(letter, events, self._shown(events)))
+        return list(map(outbound, events, self._shown(events)))
 
-    def _shown(self, events: Sequence[Push | Handoff]) -> list[NotificationView | None]:
+    def _shown(self, events: Sequence[Push | WebhookDelivery]) -> list[NotificationView | None]:
         return self._notifications.shown([event.notification for event in events])
 
 

@@ -1,6 +1,6 @@
 """The `upgrade` job, which finishes an upgrade once every process of the older release has gone."""
 
-from cache.traffic import LoadFigures
+from cache.traffic import TrafficCounts
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable
 from graph.store import Graph
@@ -13,7 +13,7 @@ QUIET_PERIOD = 30 * SECOND
 class Upgrade:
     """Knows of older processes by their heartbeats, each of which names the schema of its release."""
 
-    def __init__(self, graph: Graph, heartbeats: LoadFigures, clock: Clock) -> None:
+    def __init__(self, graph: Graph, heartbeats: TrafficCounts, clock: Clock) -> None:
         self._graph = graph
         self._heartbeats = heartbeats
         self._clock = clock
@@ -36,4 +36,4 @@ class Upgrade:
         return f"finished the upgrade to schema {LATEST}"
 
     def _older_processes(self) -> int:
-        return sum(heartbeat.schema < LATEST for heartbeat in self._heartbeats.pulses(self._clock()))
+        return sum(heartbeat.schema < LATEST for heartbeat in self._heartbeats.heartbeats(self._clock()))

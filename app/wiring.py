@@ -6,8 +6,8 @@ from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
 from app.feed.sources import Sources
 from app.feed.views import Views
-from app.feed.watermark import DeliveryHorizon
-from app.push_payloads import Devices
+from app.feed.watermark import DeliveryWatermark
+from app.push_payloads import PushPayloads
 from app.services.accounts.access import Access
 from app.services.accounts.accounts import Accounts
 from app.services.accounts.directory import Directory
@@ -19,7 +19,7 @@ from app.services.admin.audit import AuditTrail
 from app.services.admin.moderation import Moderation
 from app.services.admin.operations import Operations
 from app.services.admin.reporting import Reporter
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from app.services.media import Uploads
 from app.services.notifications.notifications import Notifications
 from app.services.notifications.subscriptions import Subscriptions
@@ -61,36 +61,36 @@ class Wrenfeed:
         self.files = files = MediaStore(settings)
 
         self.meter = meter = Meter()
-        self.reporter = Reporter(meter, cache.load, graph, clock)
+        self.reporter = Reporter(meter, cache.traffic, graph, clock)
         self.audit = AuditTrail(graph)
-        self.policy = policy = LivePolicy(graph, cache, settings, clock)
+        self.runtime_settings = runtime_settings = LiveSettings(graph, cache, settings, clock)
         self.directory = directory = Directory(graph, cache)
         self.hydrator = Hydrator(graph, cache, clock, meter)
-        self.horizon = DeliveryHorizon(graph, cache, clock)
+        self.watermark = DeliveryWatermark(graph, cache, clock)
         self.links = Links(settings)
         self.views = views = Views(self.links)
         self.reader = reader = Reader(graph, self.hydrator, views)
 
-        self.limits = limits = RateLimits(settings, cache, policy, clock)
+        self.limits = limits = RateLimits(settings, cache, runtime_settings, clock)
         self.access = Access(graph, cache, directory, limits)
-        self.accounts = Accounts(graph, cache, policy, directory, self.access, limits, views)
+        self.accounts = Accounts(graph, cache, runtime_settings, directory, self.access, limits, views)
         id_tokens = IdTokens(settings, clock)
         self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits, views)
         acceptance = AcceptanceLog(graph, clock)
-        self.people = People(graph, cache, policy, directory, reader, acceptance)
-        self.tweets = Tweets(graph, cache, policy, reader)
-        self.posting = Posting(graph, cache, policy, directory, reader)
+        self.people = People(graph, cache, runtime_settings, directory, reader, acceptance)
+        self.tweets = Tweets(graph, cache, runtime_settings, reader)
+        self.posting = Posting(graph, cache, runtime_settings, directory, reader)
         self.uploads = Uploads(graph, files, views, clock)
         self.notifications = notifications = Notifications(graph, self.hydrator, views)
         self.subscriptions = subscriptions = Subscriptions(graph, settings)
-        self.devices = Devices(graph, notifications, subscriptions, settings, clock)
+        self.push_payloads = PushPayloads(graph, notifications, subscriptions, settings, clock)
         self.export = Export(graph, files, reader, notifications, subscriptions, clock)
         self.moderation = Moderation(graph, cache, directory, views)
-        self.sources = sources = Sources(graph, cache, policy, meter)
-        self.timelines = Timelines(graph, directory, reader, sources, self.horizon)
+        self.sources = sources = Sources(graph, cache, runtime_settings, meter)
+        self.timelines = Timelines(graph, directory, reader, sources, self.watermark)
         self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
         self.operations = Operations(graph, cache, search.server)
-        self.trends = Trends(graph, self.hydrator, policy, settings.tweet_language)
+        self.trends = Trends(graph, self.hydrator, runtime_settings, settings.tweet_language)
         self.communities = Communities(graph, self.hydrator, views)
         reasons = Reasons(graph, self.hydrator, self.communities, views)
         self.suggestions = Suggestions(graph, directory, self.hydrator, reader, reasons, acceptance, clock)

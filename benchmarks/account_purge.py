@@ -20,7 +20,7 @@ _BATCH = 5000
 def _large_account(instance: Instance) -> tuple[int, list[int]]:
     """A new account with SIZE tweets and SIZE new followers, and those."""
     wrenfeed = instance.wrenfeed
-    bulk, now = wrenfeed.graph.bulk, wrenfeed.clock()
+    bulk, now = wrenfeed.graph.importing, wrenfeed.clock()
     leaver, fans = wrenfeed.accounts.create(f"leaver_{now}", None).id, []
     for start in range(0, SIZE, _BATCH):
         names = {number: f"fan_{now}_{number}" for number in range(start, start + _BATCH)}

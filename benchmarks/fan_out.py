@@ -27,8 +27,8 @@ _BATCH = 5000
 
 def _followed_author(instance: Instance) -> tuple[int, list[int]]:
     wrenfeed = instance.wrenfeed
-    bulk, now = wrenfeed.graph.bulk, wrenfeed.clock()
-    followers = next(wrenfeed.graph.inventory.ids("users", FOLLOWERS))
+    bulk, now = wrenfeed.graph.importing, wrenfeed.clock()
+    followers = next(wrenfeed.graph.scans.ids("users", FOLLOWERS))
     author = wrenfeed.accounts.create(f"herald_{now}", None).id
     for start in range(len(followers), FOLLOWERS, _BATCH):
         names = [f"hearer_{now}_{number}" for number in range(start, min(start + _BATCH, FOLLOWERS))]
@@ -43,21 +43,21 @@ def run(instance: Instance) -> list[Figure]:
     say("Timing fan-out")
     wrenfeed, (author, followers) = instance.wrenfeed, _followed_author(instance)
     assert wrenfeed.settings.valkey_url is not None
-    usual = wrenfeed.policy.get().celebrity_followers
+    usual = wrenfeed.runtime_settings.get().celebrity_followers
     with instance.without_worker(), redis.Redis.from_url(wrenfeed.settings.valkey_url) as client:
-        wrenfeed.policy.change({"celebrity_followers": FOLLOWERS})
+        wrenfeed.runtime_settings.change({"celebrity_followers": FOLLOWERS})
         try:
             instance.flush()
             return _measure(instance, client, author, followers)
         finally:
-            wrenfeed.policy.change({"celebrity_followers": usual})
+            wrenfeed.runtime_settings.change({"celebrity_followers": usual})
             instance.flush()
 
 
 def _measure(instance: Instance, client: redis.Redis, author: int, followers: list[int]) -> list[Figure]:
     wrenfeed = instance.wrenfeed
-    cache, policy, outbox = wrenfeed.cache, wrenfeed.policy.get(), build_worker(wrenfeed).outbox
-    size, yesterday = policy.timeline_length, wrenfeed.clock() - DAY
+    cache, runtime_settings, outbox = wrenfeed.cache, wrenfeed.runtime_settings.get(), build_worker(wrenfeed).outbox
+    size, yesterday = runtime_settings.timeline_length, wrenfeed.clock() - DAY
     entries = [(first_id_at(yesterday - age), author) for age in range(size + 1)]
     sets = [f"plain:{number}" for number in range(SORTED_SETS)]
 
@@ -69,7 +69,7 @@ def _measure(instance: Instance, client: redis.Redis, author: int, followers: li
     for key in sets:
         client.copy("plain", key)
     per_set, before = (used() - before) / (SORTED_SETS + 1), used()
-    cache.send([cache.homes.fill(first, cache.homes.lease([first])[first], entries, (), policy)])
+    cache.send([cache.homes.fill(first, cache.homes.lease([first])[first], entries, (), runtime_settings)])
     cache.send([Call((b"COPY",), [key_for(HOME, first), key_for(HOME, id_)], (), as_is) for id_ in followers[1:]])
 
     author_account, ids = wrenfeed.directory.account(author), count(first_id_at(wrenfeed.clock()), first_id_at(1))

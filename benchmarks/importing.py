@@ -32,7 +32,7 @@ def bare_follows_rate(home: Path, path: Path) -> float:
         names = list(dict.fromkeys(name for pair in pairs for name in pair))
         ids: dict[str, int] = {}
         for start in range(0, len(names), BARE_BATCH):
-            known, _ = graph.bulk.ensure_users({name: name for name in names[start : start + BARE_BATCH]})
+            known, _ = graph.importing.ensure_users({name: name for name in names[start : start + BARE_BATCH]})
             ids |= {name: user.id for name, user in known.items()}
         followers, followees = [ids[name] for name, _ in pairs], [ids[name] for _, name in pairs]
         began = time.perf_counter()

@@ -28,7 +28,7 @@ _LENGTH = re.compile(rb"^HTTP/1.1 20[01] .*content-length: (\d+)", re.DOTALL | r
 def _mix(instance: Instance) -> list[bytes]:
     """Each author is followed by one of the readers at least."""
     readers, chance = warm_readers(instance), random.Random(1)
-    followees = instance.wrenfeed.graph.audiences.followees(readers)
+    followees = instance.wrenfeed.graph.followers.followees(readers)
     posts = post_requests(instance, [chance.choice(sorted(ids)) for ids in followees.values() if ids])
     reads = cycle(page_requests(readers))
     return [one for post in posts for one in (*islice(reads, READS_PER_WRITE), post)]

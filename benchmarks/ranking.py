@@ -17,10 +17,10 @@ def _scatter_favorites(instance: Instance) -> None:
     """The tweets file has none. A few of the latest tweets get most of them."""
     graph, rng = instance.wrenfeed.graph, random.Random(1)
     if not graph.instance.get("bench_favorites"):
-        users = [id_ for batch in graph.inventory.ids("users", 50_000) for id_ in batch]
-        tweets = [id_ for batch in graph.inventory.ids("tweets", 50_000) for id_ in batch][-5 * FAVORITES :]
+        users = [id_ for batch in graph.scans.ids("users", 50_000) for id_ in batch]
+        tweets = [id_ for batch in graph.scans.ids("tweets", 50_000) for id_ in batch][-5 * FAVORITES :]
         liked = rng.choices(tweets, [rng.paretovariate(1.5) for _ in tweets], k=FAVORITES)
-        graph.bulk.add_favorites([(rng.choice(users), tweet) for tweet in liked])
+        graph.importing.add_favorites([(rng.choice(users), tweet) for tweet in liked])
         graph.instance.put(bench_favorites=True)
         instance.wait_for_outbox("bulk")
 

@@ -75,7 +75,7 @@ def first_read(instance: Instance) -> list[Figure]:
     wrenfeed = instance.wrenfeed
     reader = wrenfeed.accounts.create(f"reader_{wrenfeed.clock()}", None).id
     busiest = wrenfeed.graph.db.run(_BUSIEST, n=BUSIEST)[0][0]
-    wrenfeed.graph.bulk.add_follows([(reader, followee) for followee in busiest if followee != reader])
+    wrenfeed.graph.importing.add_follows([(reader, followee) for followee in busiest if followee != reader])
     instance.wait_for_outbox("bulk")
     token, times = wrenfeed.access.issue_token(reader), []
     with requests.Session() as session:

@@ -81,7 +81,7 @@ def search(instance: Instance) -> list[Figure]:
             lags.append(time.perf_counter() - began)
     return [
         Figure(
-            f"Search in {wrenfeed.graph.inventory.count('tweets'):,} tweets",
+            f"Search in {wrenfeed.graph.scans.count('tweets'):,} tweets",
             f"median {median(times):.0f} ms, p99 {p99(times):.0f} ms",
         ),
         Figure("From a post to its hit", f"median {median(lags):.1f} s, slowest of {POSTS} {max(lags):.1f} s"),

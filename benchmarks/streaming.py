@@ -24,8 +24,8 @@ def run(instance: Instance) -> list[Figure]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     wrenfeed, readers = instance.wrenfeed, page_requests(warm_readers(instance))
     author = wrenfeed.accounts.create(f"crier_{wrenfeed.clock()}", None).id
-    users = next(wrenfeed.graph.inventory.ids("users", STREAMS))
-    wrenfeed.graph.bulk.add_follows([(user, author) for user in users if user != author])
+    users = next(wrenfeed.graph.scans.ids("users", STREAMS))
+    wrenfeed.graph.importing.add_follows([(user, author) for user in users if user != author])
     instance.wait_for_outbox("bulk")
     key = wrenfeed.access.create_key(f"streams {wrenfeed.clock()}", ["users"])
 

@@ -15,7 +15,7 @@ from app.importing.rows import TweetRow, read_tweets
 from app.importing.table import Table
 from core.clock import DAY, HOUR, MINUTE, system_clock
 from core.language import Language, LanguageName
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.trends.counting import WINDOW, Post, Tally, baseline_hours
 from core.trends.ranking import Ranking
 from core.trends.terms import TermReader
@@ -71,7 +71,7 @@ def main(tweets: Path, bursts: Path, language: LanguageName, shuffles: int) -> N
     """Print how soon each burst of BURSTS is listed, how often a steady term is, and the false alarms."""
     labels = json.loads(bursts.read_text(encoding="utf-8"))
     reader = TermReader(Language(language))
-    ranking = Ranking(reader, Policy())
+    ranking = Ranking(reader, RuntimeSettings())
     times, posts = load(tweets, reader)
     steps = list(replay(times, posts, ranking))
 

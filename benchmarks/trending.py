@@ -30,7 +30,7 @@ def run(instance: Instance) -> list[Figure]:
             f"busy_{now}_{number}": Tweet(first_id_at(start + 1 + number * (HOUR - 1) // SIZE), author_id, text)
             for number, (_, author_id, text) in enumerate(chosen[first : first + _BATCH], first)
         }
-        wrenfeed.graph.bulk.add_tweets(tweets)
+        wrenfeed.graph.importing.add_tweets(tweets)
     instance.wait_for_outbox("bulk")
 
     # The week before gets the stored counts of such an hour, 168 times, which spares storing 17 million tweets.

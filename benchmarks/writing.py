@@ -68,7 +68,7 @@ def _bare_process(settings: Settings, authors: list[int], seconds: int, process:
                 count += 1
                 id_ = first_id_at(system_clock()) | (count * lanes + lane) % 2**TAIL_BITS
                 row, events = from_tweet(Tweet(id_, author_id, TEXT, entities)), event_rows(id_, Posted(id_, author_id))
-                session.run(POST.text, row=row, receipts=[], events=events).consume()
+                session.run(POST.text, row=row, keys=[], events=events).consume()
         return count
 
     with (

@@ -7,22 +7,22 @@ import msgspec
 from cache.connections import Call, as_is
 from cache.keys import named_key
 from cache.valkey import Valkey
-from core.live import News
+from core.live import StreamMessage
 from core.users import Credential
 
 TICKET_SECONDS = 30
 
-_decode = msgspec.msgpack.Decoder(News).decode
+_decode = msgspec.msgpack.Decoder(StreamMessage).decode
 
 
 class Channel:
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
 
-    def publish(self, news: News) -> None:
-        self._valkey.publish(msgspec.msgpack.encode(news))
+    def publish(self, message: StreamMessage) -> None:
+        self._valkey.publish(msgspec.msgpack.encode(message))
 
-    def listen(self) -> Iterator[list[News]]:
+    def listen(self) -> Iterator[list[StreamMessage]]:
         return ([_decode(message) for message in messages] for messages in self._valkey.listen())
 
 

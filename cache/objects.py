@@ -31,7 +31,7 @@ _ADVANCE = Script("object_update")
 _NOTHING: Call[Any] = Call((b"PING",), (), (), lambda _: {})
 
 
-class Shelf(Generic[K, V]):
+class ObjectCache(Generic[K, V]):
     """The last `hot` values stay decoded, by their bytes. Those are read afresh every time, so none is ever stale."""
 
     def __init__(
@@ -43,7 +43,7 @@ class Shelf(Generic[K, V]):
         self._key = key
         self._decode = lru_cache(hot)(lambda value: decode(value[5:]) if value[0] == _VALUE else None)
 
-    def peek(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
+    def lookup(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
         """What is cached of `ids`, with None for an object that is known to be gone."""
 
         def parse(values: list[bytes | None]) -> dict[K, V | None]:
@@ -61,7 +61,7 @@ class Shelf(Generic[K, V]):
         found: dict[K, V | None] = {}
         if ids:
             with suppress(CacheUnavailable):
-                found = self._valkey.one(self.peek(list(ids)))
+                found = self._valkey.one(self.lookup(list(ids)))
         return found | self.fill([id_ for id_ in ids if id_ not in found], load, stays_gone)
 
     def fill(
@@ -86,15 +86,15 @@ class Shelf(Generic[K, V]):
         if theirs:
             with suppress(CacheUnavailable):
                 wait_while(lambda: self._valkey.one(self._any_leased(theirs)))
-                found |= self._valkey.one(self.peek(theirs))
+                found |= self._valkey.one(self.lookup(theirs))
             # Another reader's lease serves as well as our own: while it stands, no change has come by.
             found |= self._load([id_ for id_ in theirs if id_ not in found], held, load, stays_gone)
         return found
 
-    def advance(self, id_: K, value: V) -> Call[object]:
+    def update(self, id_: K, value: V) -> Call[object]:
         return _ADVANCE.call([self._key(id_)], [_stored(value, False)])
 
-    def bury(self, id_: K) -> Call[object]:
+    def mark_deleted(self, id_: K) -> Call[object]:
         return Call((b"SET",), [self._key(id_)], [bytes([_GONE]), b"EX", KEEP_SECONDS], as_is)
 
     def forget(self, ids: Iterable[K]) -> list[Call[object]]:

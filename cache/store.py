@@ -10,38 +10,38 @@ from pathlib import Path
 from cache.connections import Call
 from cache.keys import key_for, named_key, own_slot, token_key
 from cache.live import Channel, Tickets
-from cache.objects import Shelf, V
-from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Horizon, Lists, pack_entries
-from cache.traffic import LoadFigures
+from cache.objects import ObjectCache, V
+from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Lists, WatermarkCache, pack_entries
+from cache.traffic import TrafficCounts
 from cache.valkey import CALLS_PER_TRIP, Valkey
-from cache.viewer_state import TiesCache
+from cache.viewer_state import ViewerStateCache
 from core.clock import MINUTE, SECOND
 from core.errors import CacheUnavailable
 from core.events import Changed
-from core.live import News
-from core.runtime_settings import Policy, StoredPolicy
+from core.live import StreamMessage
+from core.runtime_settings import RuntimeSettings, StoredSettings
 from core.tweets import HOT, Tweet
 from core.users import Account, ServerKey
 
-POLICY = "policy"
+RUNTIME_SETTINGS = "policy"
 
 # No change moves a ranking signal forward. Its key names a period of this length, and it ends with that.
 SIGNAL_LIFE = 10 * MINUTE
 
 
-def _signals(valkey: Valkey, kind: type[V], name: bytes) -> Shelf[tuple[int, ...], V]:
+def _signals(valkey: Valkey, kind: type[V], name: bytes) -> ObjectCache[tuple[int, ...], V]:
     """Return a cache by a user's id, a period, and any further numbers that the signal depends on."""
 
     def key(parts: tuple[int, ...]) -> bytes:
         return key_for(name, parts[0]) + b"".join(b":%d" % part for part in parts[1:])
 
-    return Shelf(valkey, kind, key, SIGNAL_LIFE // SECOND)
+    return ObjectCache(valkey, kind, key, SIGNAL_LIFE // SECOND)
 
 
 def _stream_holders(change: Changed) -> list[int]:
     """Those whose open streams must end, or follow other authors."""
     return [
-        *(ties.user_id for ties in change.ties if ties.reshapes_home),
+        *(viewer_state.user_id for viewer_state in change.viewer_state if viewer_state.reshapes_home),
         *(user_id for user_id, _ in change.revoked_tokens),
         *(account.id for account in change.accounts if account.status != "active"),
     ]
@@ -51,20 +51,22 @@ class Cache:
     def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
         self.valkey = valkey = Valkey(url, ca_file, patience)
         self.send = valkey.send
-        self.tweets: Shelf[int, Tweet] = Shelf(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
-        self.accounts: Shelf[int, Account] = Shelf(valkey, Account, own_slot(b"account"), hot=HOT)
-        self.handles: Shelf[str, int] = Shelf(valkey, int, partial(named_key, b"handle"))
-        self.tokens: Shelf[tuple[int, str], bool] = Shelf(valkey, bool, token_key)
-        self.keys: Shelf[str, ServerKey] = Shelf(valkey, ServerKey, partial(named_key, b"key"))
-        self.policy: Shelf[str, StoredPolicy] = Shelf(valkey, StoredPolicy, partial(named_key, b"instance"))
+        self.tweets: ObjectCache[int, Tweet] = ObjectCache(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
+        self.accounts: ObjectCache[int, Account] = ObjectCache(valkey, Account, own_slot(b"account"), hot=HOT)
+        self.handles: ObjectCache[str, int] = ObjectCache(valkey, int, partial(named_key, b"handle"))
+        self.tokens: ObjectCache[tuple[int, str], bool] = ObjectCache(valkey, bool, token_key)
+        self.keys: ObjectCache[str, ServerKey] = ObjectCache(valkey, ServerKey, partial(named_key, b"key"))
+        self.runtime_settings: ObjectCache[str, StoredSettings] = ObjectCache(
+            valkey, StoredSettings, partial(named_key, b"instance")
+        )
         self.usual = _signals(valkey, float, b"usual")
         self.interactions = _signals(valkey, dict[int, int], b"interactions")
-        self.ties = TiesCache(valkey)
+        self.viewer_state = ViewerStateCache(valkey)
         self.homes = Lists(valkey, HOME)
         self.authors = Lists(valkey, AUTHOR, AUTHOR_LENGTH)
-        self.horizon = Horizon(valkey)
+        self.watermark = WatermarkCache(valkey)
         self.channel = Channel(valkey)
-        self.load = LoadFigures(valkey)
+        self.traffic = TrafficCounts(valkey)
         self.tickets = Tickets(valkey)
 
     def stream(self, calls: Iterator[Call[object]]) -> None:
@@ -78,31 +80,31 @@ class Cache:
         """Safe to repeat, and in any order."""
         calls: list[Call[object]] = []
         for change in changes:
-            calls += [self.tweets.advance(tweet.id, tweet) for tweet in change.tweets]
-            calls += map(self.tweets.bury, change.deleted_tweets)
-            calls += [self.accounts.advance(account.id, account) for account in change.accounts]
-            calls += map(self.ties.apply, change.ties)
+            calls += [self.tweets.update(tweet.id, tweet) for tweet in change.tweets]
+            calls += map(self.tweets.mark_deleted, change.deleted_tweets)
+            calls += [self.accounts.update(account.id, account) for account in change.accounts]
+            calls += map(self.viewer_state.apply, change.viewer_state)
             calls += self.tokens.forget(change.revoked_tokens)
             calls += self.keys.forget(change.revoked_keys)
             calls += self.handles.forget(change.freed_handles)
-            if change.policy:
-                calls.append(self.policy.advance(POLICY, change.policy))
+            if change.runtime_settings:
+                calls.append(self.runtime_settings.update(RUNTIME_SETTINGS, change.runtime_settings))
         self.send(calls)
         # Only now, since a gateway that hears of a change looks it up in the cache.
         users = {id_ for change in changes for id_ in _stream_holders(change)}
         if (keys := tuple(key for change in changes for key in change.revoked_keys)) or users:
-            self.channel.publish(News(users=tuple(users), revoked_keys=keys))
+            self.channel.publish(StreamMessage(users=tuple(users), revoked_keys=keys))
 
     def after_commit(self, change: Changed) -> None:
         """For the writer of `change`. If Valkey misses this, the same change in the outbox repairs it."""
         with suppress(CacheUnavailable):
             self.apply(change)
 
-    def after_post(self, tweet: Tweet, policy: Policy) -> None:
+    def after_post(self, tweet: Tweet, runtime_settings: RuntimeSettings) -> None:
         """Authors see their own tweets at once. If Valkey misses this, fan-out does it again."""
         with suppress(CacheUnavailable):
-            self.push_own({tweet.author_id: pack_entries([(tweet.id, tweet.author_id)])}, policy)
+            self.push_own({tweet.author_id: pack_entries([(tweet.id, tweet.author_id)])}, runtime_settings)
 
-    def push_own(self, deliveries: Mapping[int, bytes], policy: Policy) -> None:
+    def push_own(self, deliveries: Mapping[int, bytes], runtime_settings: RuntimeSettings) -> None:
         """Put each author's packed entries in their own two lists."""
-        self.send([*self.authors.push(deliveries, policy), *self.homes.push(deliveries, policy)])
+        self.send([*self.authors.push(deliveries, runtime_settings), *self.homes.push(deliveries, runtime_settings)])

@@ -11,7 +11,7 @@ from cache.keys import KEYS_PER_CALL, by_bucket, key_for, keys_for
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.paging import Bounds, Entry
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.watermarks import LateCommit, Progress
 
 HOME = b"home"
@@ -29,7 +29,7 @@ _LEASE = Script("timeline_lease")
 _FILL = Script("timeline", "timeline_fill")
 _PUSH = Script("timeline", "timeline_push")
 
-_HORIZON, _LATE_COMMITS = b"{horizon}", b"{horizon}late"
+_WATERMARK, _LATE_COMMITS = b"{horizon}", b"{horizon}late"
 _decode_late = msgpack.Decoder(list[LateCommit]).decode
 
 
@@ -71,10 +71,10 @@ class Lists:
         self._kind = kind
         self._most = most
 
-    def capacity(self, policy: Policy) -> int:
-        return min(policy.timeline_length, self._most or policy.timeline_length)
+    def capacity(self, runtime_settings: RuntimeSettings) -> int:
+        return min(runtime_settings.timeline_length, self._most or runtime_settings.timeline_length)
 
-    def peek(self, owner: int, bounds: Bounds, limit: int, seconds: int) -> Call[Slice | None]:
+    def lookup(self, owner: int, bounds: Bounds, limit: int, seconds: int) -> Call[Slice | None]:
         """A read keeps a list alive for `seconds` more."""
         return _READ.call([key_for(self._kind, owner)], _read_arguments(bounds, limit, seconds), _parse_slice)
 
@@ -90,7 +90,7 @@ class Lists:
         return Call((b"LRANGE",), [key_for(self._kind, owner)], (0, -1), parse)
 
     def read(self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int) -> list[Slice | None]:
-        return self._valkey.many([self.peek(owner, bounds, limit, seconds) for owner in owners])
+        return self._valkey.many([self.lookup(owner, bounds, limit, seconds) for owner in owners])
 
     def read_merged(
         self, owners: Sequence[int], bounds: Bounds, limit: int, seconds: int
@@ -110,15 +110,15 @@ class Lists:
             missing += [group[place - 1] for place in places]
         return slices, missing
 
-    def build(self, owners: Sequence[int], pull: Pull, policy: Policy) -> None:
+    def build(self, owners: Sequence[int], pull: Pull, runtime_settings: RuntimeSettings) -> None:
         """Fill the owners' lists with what `pull` gives, or wait for the readers who are at it."""
         mine = new_lease()
         leases = self.lease(owners, mine)
-        self._pull_and_fill({owner: lease for owner, lease in leases.items() if lease == mine}, pull, policy)
+        self._pull_and_fill({owner: lease for owner, lease in leases.items() if lease == mine}, pull, runtime_settings)
         if theirs := [owner for owner, lease in leases.items() if lease != mine]:
             trailers = [Call((b"LINDEX",), [key_for(self._kind, owner)], [-1], as_is) for owner in theirs]
             wait_while(lambda: any(trailer and trailer[8:9] == b"L" for trailer in self._valkey.many(trailers)))
-            self._pull_and_fill(self.lease(theirs), pull, policy)
+            self._pull_and_fill(self.lease(theirs), pull, runtime_settings)
 
     def lease(self, owners: Sequence[int], offered: bytes | None = None) -> dict[int, bytes]:
         """Start lists, which take deliveries from now on. Only then may the graph be read to fill them.
@@ -130,18 +130,23 @@ class Lists:
         return {owner: lease for owner, lease in zip(owners, leases, strict=True) if lease}
 
     def fill(
-        self, owner: int, lease: bytes, pulled: Sequence[Entry], merged: Sequence[int], policy: Policy
+        self,
+        owner: int,
+        lease: bytes,
+        pulled: Sequence[Entry],
+        merged: Sequence[int],
+        runtime_settings: RuntimeSettings,
     ) -> Call[object]:
         """`pulled` is the newest entries: one more than the capacity, if there are that many."""
-        capacity = self.capacity(policy)
+        capacity = self.capacity(runtime_settings)
         floor = pulled[capacity][0] if len(pulled) > capacity else 0
         trailer = _ID.pack(floor) + b"C" + b"".join(map(_ID.pack, merged))
-        arguments = (lease, policy.idle_seconds, trailer, pack_entries(pulled[:capacity]))
+        arguments = (lease, runtime_settings.idle_seconds, trailer, pack_entries(pulled[:capacity]))
         return _FILL.call([key_for(self._kind, owner)], arguments)
 
-    def push(self, deliveries: Mapping[int, bytes], policy: Policy) -> Iterator[Call[object]]:
+    def push(self, deliveries: Mapping[int, bytes], runtime_settings: RuntimeSettings) -> Iterator[Call[object]]:
         """Add packed entries to those of the owners' lists that exist."""
-        capacity = self.capacity(policy)
+        capacity = self.capacity(runtime_settings)
         for owners in by_bucket(deliveries):
             entries = list(map(deliveries.__getitem__, owners))
             yield _PUSH.call(
@@ -151,25 +156,27 @@ class Lists:
     def forget(self, owners: Iterable[int]) -> list[Call[object]]:
         return [Call((b"DEL",), keys_for(self._kind, ids), (), as_is) for ids in by_bucket(owners)]
 
-    def _pull_and_fill(self, leases: Mapping[int, bytes], pull: Pull, policy: Policy) -> None:
+    def _pull_and_fill(self, leases: Mapping[int, bytes], pull: Pull, runtime_settings: RuntimeSettings) -> None:
         if leases:
             with released_on_failure(self._valkey, lambda: self.forget(leases)):
                 pulled = pull(list(leases))
-            self._valkey.send([self.fill(owner, lease, *pulled[owner], policy) for owner, lease in leases.items()])
+            self._valkey.send(
+                [self.fill(owner, lease, *pulled[owner], runtime_settings) for owner, lease in leases.items()]
+            )
 
 
-class Horizon:
+class WatermarkCache:
     """An id up to which every tweet has been delivered. An old value is still true, so writers need no order."""
 
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
 
     def get(self) -> Progress | None:
-        horizon, late = self._valkey.one(Call((b"MGET",), [_HORIZON, _LATE_COMMITS], (), as_is))
-        return None if horizon is None else Progress(int(horizon), _decode_late(late) if late else ())
+        watermark, late = self._valkey.one(Call((b"MGET",), [_WATERMARK, _LATE_COMMITS], (), as_is))
+        return None if watermark is None else Progress(int(watermark), _decode_late(late) if late else ())
 
     def set(self, progress: Progress) -> None:
         # The late commits go first, so that no reader gets a horizon that has passed one without hearing of it.
         values = {_LATE_COMMITS: msgpack.encode(progress.late_commits)} if progress.late_commits else {}
-        values[_HORIZON] = b"%d" % progress.watermark
+        values[_WATERMARK] = b"%d" % progress.watermark
         self._valkey.many([Call((b"SET",), [key], [value, b"EX", 86_400], as_is) for key, value in values.items()])

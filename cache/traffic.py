@@ -8,14 +8,14 @@ import msgspec
 from cache.connections import Argument, Call, Script, as_is
 from cache.valkey import Valkey
 from core.clock import DAY, SECOND
-from core.traffic import RESOLUTIONS, Measure, Pulse
+from core.traffic import RESOLUTIONS, Heartbeat, Measure
 from core.usage import day_of
 
 # A process that has been silent for this long is taken to be gone.
-PULSE_LIFE = 10 * SECOND
+HEARTBEAT_LIFE = 10 * SECOND
 
 _ADD = Script("traffic_add")
-_TOTALS, _PULSES = b"{load}totals", b"{load}pulses"
+_TOTALS, _HEARTBEATS = b"{load}totals", b"{load}pulses"
 
 # As they come back, all parts of a measure are text.
 Counts = dict[tuple[str, ...], int]
@@ -42,7 +42,7 @@ def _counts(reply: list[bytes]) -> Counts:
     return {tuple(name.decode().split("|")): int(value) for name, value in zip(reply[::2], reply[1::2], strict=True)}
 
 
-class LoadFigures:
+class TrafficCounts:
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
 
@@ -73,13 +73,15 @@ class LoadFigures:
             if cursor == b"0":
                 return found
 
-    def beat(self, process: str, pulse: Pulse) -> None:
-        self._valkey.one(Call((b"HSET",), [_PULSES], [process, msgspec.msgpack.encode(pulse)], as_is))
+    def beat(self, process: str, heartbeat: Heartbeat) -> None:
+        self._valkey.one(Call((b"HSET",), [_HEARTBEATS], [process, msgspec.msgpack.encode(heartbeat)], as_is))
 
-    def pulses(self, now: int) -> list[Pulse]:
+    def heartbeats(self, now: int) -> list[Heartbeat]:
         """Those of the living. The others are forgotten."""
-        reply = self._valkey.one(Call((b"HGETALL",), [_PULSES], (), as_is))
-        pulses = {k: msgspec.msgpack.decode(v, type=Pulse) for k, v in zip(reply[::2], reply[1::2], strict=True)}
-        if gone := [process for process, pulse in pulses.items() if pulse.at < now - PULSE_LIFE]:
-            self._valkey.one(Call((b"HDEL",), [_PULSES], gone, as_is))
-        return [pulse for process, pulse in pulses.items() if process not in gone]
+        reply = self._valkey.one(Call((b"HGETALL",), [_HEARTBEATS], (), as_is))
+        heartbeats = {
+            k: msgspec.msgpack.decode(v, type=Heartbeat) for k, v in zip(reply[::2], reply[1::2], strict=True)
+        }
+        if gone := [process for process, heartbeat in heartbeats.items() if heartbeat.at < now - HEARTBEAT_LIFE]:
+            self._valkey.one(Call((b"HDEL",), [_HEARTBEATS], gone, as_is))
+        return [heartbeat for process, heartbeat in heartbeats.items() if process not in gone]

@@ -23,7 +23,7 @@ CALLS_PER_TRIP = 256
 _PING: Call[object] = Call((b"PING",), (), (), as_is)
 
 
-class Errand(Protocol):
+class Prefetch(Protocol):
     """A call about one user that can share the round trip which checks that user's token. If it is not sent, its
     owner makes the call itself."""
 

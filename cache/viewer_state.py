@@ -3,7 +3,7 @@
 It is filled whole, under a lease, so a field that is absent means "no tie". Changes then apply in their numbered order.
 
 The exception is a viewer whom very many block. Their hash learns of those blocks one user at a time, and has the field
-`partial` in place of `marks_from`. Release 0.1.0 takes it for a miss, and asks the graph.
+`partial` in place of `tweet_relations_from`. Release 0.1.0 takes it for a miss, and asks the graph.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -18,7 +18,7 @@ from cache.objects import KEEP_SECONDS
 from cache.timelines import HOME
 from cache.valkey import Valkey
 from core.errors import CacheUnavailable
-from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, Ties, TiesChange
+from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, ViewerState, ViewerStateChange
 
 _KIND = b"ties"
 _USER_FIELD, _TWEET_FIELD = b"u%d".__mod__, b"t%d".__mod__
@@ -28,52 +28,56 @@ _APPLY = Script("viewer_state_apply")
 _NOTE_BLOCKERS = Script("viewer_state_note_blockers")
 
 
-class TiesCache:
+class ViewerStateCache:
     def __init__(self, valkey: Valkey) -> None:
         self._valkey = valkey
 
-    def peek(self, viewer_id: int, users: Sequence[int], tweets: Sequence[int]) -> Call[Ties | None]:
-        def parse(reply: list[bytes | None]) -> Ties | None:
+    def lookup(self, viewer_id: int, users: Sequence[int], tweets: Sequence[int]) -> Call[ViewerState | None]:
+        def parse(reply: list[bytes | None]) -> ViewerState | None:
             version, whole, partial, *values = reply
             if version is None:
                 return None
             relations = {id_: int(bits) for id_, bits in zip(users, values, strict=False) if bits}
-            marks = {id_: int(bits) for id_, bits in zip(tweets, values[len(users) :], strict=True) if bits}
-            return Ties(relations, marks, int(whole or partial or 0), int(version), whole is None)
+            tweet_relations = {id_: int(bits) for id_, bits in zip(tweets, values[len(users) :], strict=True) if bits}
+            return ViewerState(relations, tweet_relations, int(whole or partial or 0), int(version), whole is None)
 
         fields = [b"version", b"marks_from", b"partial", *map(_USER_FIELD, users), *map(_TWEET_FIELD, tweets)]
         return Call((b"HMGET",), [key_for(_KIND, viewer_id)], fields, parse)
 
-    def relations(self, viewer_id: int) -> Call[Ties | None]:
+    def relations(self, viewer_id: int) -> Call[ViewerState | None]:
         """Read all of a viewer's cached relations, without the marks."""
 
-        def parse(reply: list[bytes]) -> Ties | None:
+        def parse(reply: list[bytes]) -> ViewerState | None:
             fields = dict(zip(reply[::2], reply[1::2], strict=True))
             held = {int(name[1:]): int(bits) for name, bits in fields.items() if name.startswith(b"u")}
-            return Ties(held, lacks_blockers=b"partial" in fields) if b"version" in fields else None
+            return ViewerState(held, lacks_blockers=b"partial" in fields) if b"version" in fields else None
 
         return Call((b"HGETALL",), [key_for(_KIND, viewer_id)], (), parse)
 
-    def fill(self, viewer_id: int, users: Sequence[int], tweets: Sequence[int], load: Callable[[int], Ties]) -> Ties:
+    def fill(
+        self, viewer_id: int, users: Sequence[int], tweets: Sequence[int], load: Callable[[int], ViewerState]
+    ) -> ViewerState:
         """Load and cache a viewer's ties, or wait for the reader who is at it. It gives those asked for."""
         keys, mine = [key_for(_KIND, viewer_id)], new_lease()
         lease: bytes | None = self._valkey.one(_LEASE.call(keys, [mine, LEASE_SECONDS]))
         if lease != mine:
             if lease:
                 wait_while(lambda: self._valkey.one(Call((b"HEXISTS",), keys, [b"lease"], bool)))
-            if filled := self._valkey.one(self.peek(viewer_id, users, tweets)):
+            if filled := self._valkey.one(self.lookup(viewer_id, users, tweets)):
                 return filled
         with released_on_failure(self._valkey, lambda: self.forget([viewer_id])):
-            ties = load(viewer_id)
-        fields: list[Argument] = [b"version", ties.version]
-        fields += b"partial" if ties.lacks_blockers else b"marks_from", ties.marks_from
-        for prefix, bits in ((b"u", ties.relations), (b"t", ties.marks)):
+            viewer_state = load(viewer_id)
+        fields: list[Argument] = [b"version", viewer_state.version]
+        fields += b"partial" if viewer_state.lacks_blockers else b"marks_from", viewer_state.tweet_relations_from
+        for prefix, bits in ((b"u", viewer_state.relations), (b"t", viewer_state.tweet_relations)):
             for id_, value in bits.items():
                 fields += b"%b%d" % (prefix, id_), value
         if lease:
             with suppress(CacheUnavailable):
                 self._valkey.one(_FILL.call(keys, [lease, KEEP_SECONDS, *fields]))
-        return replace(ties, relations={id_: ties.relations[id_] for id_ in users if id_ in ties.relations})
+        return replace(
+            viewer_state, relations={id_: viewer_state.relations[id_] for id_ in users if id_ in viewer_state.relations}
+        )
 
     def note_blockers(self, viewer_id: int, version: int, checked: Iterable[int], blockers: Collection[int]) -> None:
         """Remember which of the `checked` users block the viewer, unless the ties have changed since `version`."""
@@ -83,9 +87,9 @@ class TiesCache:
         with suppress(CacheUnavailable):
             self._valkey.one(_NOTE_BLOCKERS.call([key_for(_KIND, viewer_id)], arguments))
 
-    def apply(self, change: TiesChange) -> Call[object]:
+    def apply(self, change: ViewerStateChange) -> Call[object]:
         arguments: list[Argument] = [change.version, int(change.reshapes_home)]
-        for prefix, changes in ((b"u", change.relations), (b"t", change.marks)):
+        for prefix, changes in ((b"u", change.relations), (b"t", change.tweet_relations)):
             for bits in changes:
                 arguments += b"%b%d" % (prefix, bits.id), bits.on, bits.off
         return _APPLY.call([key_for(kind, change.user_id) for kind in (_KIND, HOME, b"reshaped")], arguments)

@@ -1,15 +1,18 @@
-"""What a transaction leaves in the outbox. Events are stored as JSON, so their fields may only be added to."""
+"""What a transaction leaves in the outbox. Events are stored as JSON, so their fields may only be added to.
+
+A `tag` or a field's `name` gives the stored spelling, where that differs from the one in the code.
+"""
 
 from collections.abc import Collection
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from core.notifications import Cause, Notification
-from core.runtime_settings import StoredPolicy
+from core.runtime_settings import StoredSettings
 from core.tweets import Tombstone, Tweet
 from core.users import Account
-from core.viewer_state import TiesChange
+from core.viewer_state import ViewerStateChange
 
 
 class _Event(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -32,17 +35,17 @@ class Changed(_Event, frozen=True):
     tweets: tuple[Tweet, ...] = ()
     deleted_tweets: tuple[int, ...] = ()
     accounts: tuple[Account, ...] = ()
-    ties: tuple[TiesChange, ...] = ()
+    viewer_state: tuple[ViewerStateChange, ...] = field(default=(), name="ties")
     revoked_tokens: tuple[tuple[int, str], ...] = ()
     revoked_keys: tuple[str, ...] = ()
     freed_handles: tuple[str, ...] = ()
-    policy: StoredPolicy | None = None
+    runtime_settings: StoredSettings | None = field(default=None, name="policy")
 
     def consumers(self) -> list[str]:
         return ["cache", "search"] if self.deleted_tweets or self.accounts else ["cache"]
 
 
-class Outdated(_Event, frozen=True):
+class Invalidation(_Event, frozen=True, tag="Outdated"):
     """One batch of an import or a purge: the ids whose cached copies and documents it outdated."""
 
     authors: tuple[int, ...] = ()
@@ -85,7 +88,7 @@ class Notified(_Event, frozen=True):
 
 
 class Deleted(_Event, frozen=True):
-    husks: tuple[Tombstone, ...]
+    tombstones: tuple[Tombstone, ...] = field(name="husks")
 
     def consumers(self) -> list[str]:
         return ["live"]
@@ -99,14 +102,14 @@ class Push(_Event, frozen=True):
         return ["push"]
 
 
-class Handoff(_Event, frozen=True):
+class WebhookDelivery(_Event, frozen=True, tag="Handoff"):
     notification: Notification
 
     def consumers(self) -> list[str]:
         return ["webhook"]
 
 
-Event = Posted | Changed | Outdated | Reacted | Announce | Notified | Deleted | Push | Handoff
+Event = Posted | Changed | Invalidation | Reacted | Announce | Notified | Deleted | Push | WebhookDelivery
 
 
 def without_users(event: Event, gone: Collection[int]) -> Event | None:
@@ -117,20 +120,23 @@ def without_users(event: Event, gone: Collection[int]) -> Event | None:
 
     match event:
         case Changed():
-            ties = (replace(one, relations=tuple(r for r in one.relations if r.id not in gone)) for one in event.ties)
+            viewer_state = (
+                replace(one, relations=tuple(r for r in one.relations if r.id not in gone))
+                for one in event.viewer_state
+            )
             change = replace(
                 event,
                 tweets=tuple(tweet for tweet in event.tweets if tweet.author_id not in gone),
                 accounts=tuple(account for account in event.accounts if account.id not in gone),
-                ties=tuple(one for one in ties if one.user_id not in gone),
+                viewer_state=tuple(one for one in viewer_state if one.user_id not in gone),
                 revoked_tokens=tuple(token for token in event.revoked_tokens if token[0] not in gone),
             )
             return None if change == Changed() else change
-        case Outdated():
+        case Invalidation():
             batch = replace(
                 event, authors=others(event.authors), viewers=others(event.viewers), accounts=others(event.accounts)
             )
-            return None if batch == Outdated() else batch
+            return None if batch == Invalidation() else batch
     # The rest are about one act, or are news for open streams, which have long caught up.
     return None
 

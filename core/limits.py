@@ -1,22 +1,22 @@
-"""What is rate-limited. How much is allowed is up to `Policy`."""
+"""What is rate-limited. How much is allowed is up to `RuntimeSettings`."""
 
 from typing import NamedTuple
 
 from core.clock import HOUR, MINUTE
 
 
-class Allowance(NamedTuple):
-    # The field of `Policy` that holds the limit.
+class RateLimit(NamedTuple):
+    # The field of `RuntimeSettings` that holds the limit.
     setting: str
     window: int
     reason: str
     counts: str
 
 
-READS = Allowance("reads_per_minute", MINUTE, "too_many_reads", "reads a minute per account")
-WRITES = Allowance("writes_per_minute", MINUTE, "too_many_writes", "writes a minute per account")
-UPLOADS = Allowance("uploads_per_hour", HOUR, "too_many_uploads", "uploads an hour per account")
-EXPORTS = Allowance("exports_per_hour", HOUR, "too_many_exports", "exports an hour per account")
-SIGN_UPS = Allowance("sign_ups_per_hour", HOUR, "too_many_sign_ups", "sign-ups an hour per address")
-SIGN_INS = Allowance("sign_ins_per_minute", MINUTE, "too_many_sign_ins", "sign-ins a minute per address")
-GUESSES = Allowance("wrong_passwords_per_hour", HOUR, "too_many_wrong_passwords", "wrong passwords an hour")
+READS = RateLimit("reads_per_minute", MINUTE, "too_many_reads", "reads a minute per account")
+WRITES = RateLimit("writes_per_minute", MINUTE, "too_many_writes", "writes a minute per account")
+UPLOADS = RateLimit("uploads_per_hour", HOUR, "too_many_uploads", "uploads an hour per account")
+EXPORTS = RateLimit("exports_per_hour", HOUR, "too_many_exports", "exports an hour per account")
+SIGN_UPS = RateLimit("sign_ups_per_hour", HOUR, "too_many_sign_ups", "sign-ups an hour per address")
+SIGN_INS = RateLimit("sign_ins_per_minute", MINUTE, "too_many_sign_ins", "sign-ins a minute per address")
+GUESSES = RateLimit("wrong_passwords_per_hour", HOUR, "too_many_wrong_passwords", "wrong passwords an hour")

@@ -1,6 +1,6 @@
 """What workers and writers tell the gateways. It names things by id, and each gateway asks the gate for itself."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from core.clock import DAY
 from core.notifications import Notification
@@ -11,7 +11,7 @@ from core.tweets import Tombstone, Tweet
 CATCH_UP = DAY
 
 
-class News(Struct, frozen=True, omit_defaults=True):
+class StreamMessage(Struct, frozen=True, omit_defaults=True):
     tweets: tuple[Entry, ...] = ()
     deleted: tuple[Tombstone, ...] = ()
     notifications: tuple[Notification, ...] = ()
@@ -19,7 +19,7 @@ class News(Struct, frozen=True, omit_defaults=True):
     users: tuple[int, ...] = ()
     revoked_keys: tuple[str, ...] = ()
     # Everything with an id up to this was published before this message.
-    horizon: int = 0
+    watermark: int = field(default=0, name="horizon")
 
 
 def tombstone_of(tweet: Tweet, quoted_id: int) -> Tombstone:

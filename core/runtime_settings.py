@@ -14,7 +14,7 @@ def _rate(default: int, description: str) -> Any:
     return Field(default=default, ge=1, le=MAX_RATE, description=description)
 
 
-class Policy(BaseModel):
+class RuntimeSettings(BaseModel):
     timeline_length: int = Field(default=1000, ge=1, le=10_000, description="K: the entries cached per home timeline.")
     celebrity_followers: int = Field(
         default=10_000, ge=1, le=10**9, description="Tweets of accounts with more followers are merged in at read time."
@@ -46,7 +46,7 @@ class Policy(BaseModel):
         return self.inactive_days * 86_400
 
 
-class StoredPolicy(Struct, frozen=True):
+class StoredSettings(Struct, frozen=True):
     """Only the values that an admin has set."""
 
     values: dict[str, Any] = {}

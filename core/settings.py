@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.errors import SetupError
 from core.language import Language, LanguageName
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.setting_lists import Hosts, Issuers, Networks, Origins, WordPairs, Words, audiences_of
 
 _WEB_URL = r"^https?://[^\s?#]+$"
@@ -31,8 +31,8 @@ def _default_programs() -> Path:
     return Path("/var/cache/wrenfeed") if _is_root() else platformdirs.user_cache_path("wrenfeed")
 
 
-class Settings(BaseSettings, Policy):
-    """The fields of `Policy` are settings too: they hold until an admin stores another value."""
+class Settings(BaseSettings, RuntimeSettings):
+    """The fields of `RuntimeSettings` are settings too: they hold until an admin stores another value."""
 
     model_config = SettingsConfigDict(
         env_prefix="WRENFEED_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"

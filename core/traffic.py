@@ -27,7 +27,7 @@ class Resolution(NamedTuple):
 RESOLUTIONS = (Resolution(10 * SECOND, 3 * HOUR), Resolution(5 * MINUTE, 3 * DAY), Resolution(HOUR, 31 * DAY))
 
 
-class Pulse(Struct, frozen=True):
+class Heartbeat(Struct, frozen=True):
     """A process's latest sign of life."""
 
     kind: str

@@ -78,7 +78,7 @@ class Tombstone(Tweet, frozen=True):
     quoted_id: int = 0
 
 
-class Receipt(Struct, frozen=True):
+class IdempotencyKey(Struct, frozen=True):
     """An Idempotency-Key, and a digest of the request that carried it."""
 
     key: str

@@ -5,7 +5,7 @@ Both are plain bit sets, because a page tests them hundreds of times and enum fl
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 FOLLOWING = 1
 REQUESTED = 2
@@ -14,20 +14,20 @@ BLOCKING = 8
 BLOCKED_BY = 16
 # The viewer has asked to be notified of their new tweets.
 WATCHING = 32
-# Only where `Ties.lacks_blockers`: the graph has been asked whether they block the viewer.
+# Only where `ViewerState.lacks_blockers`: the graph has been asked whether they block the viewer.
 BLOCK_CHECKED = 1 << 15
 
 FAVORITED = 1
 RETWEETED = 2
 
 
-class Ties(Struct):
+class ViewerState(Struct):
     """Ids that are left out have no bit set."""
 
     relations: dict[int, int] = {}
-    marks: dict[int, int] = {}
+    tweet_relations: dict[int, int] = {}
     # Nothing is known of the marks on tweets with lower ids: a viewer's whole history is too much to cache.
-    marks_from: int = 0
+    tweet_relations_from: int = 0
     # The number of the last change that they include.
     version: int = 0
     # Too many block the viewer to load them all, so BLOCKED_BY is certain only where it or BLOCK_CHECKED is set.
@@ -45,13 +45,13 @@ class BitChange(Struct, frozen=True):
     off: int = 0
 
 
-class TiesChange(Struct, frozen=True, omit_defaults=True):
+class ViewerStateChange(Struct, frozen=True, omit_defaults=True):
     """One step in a viewer's ties. Steps are numbered without gaps, so the cache notices one that it missed."""
 
     user_id: int
     version: int
     relations: tuple[BitChange, ...] = ()
-    marks: tuple[BitChange, ...] = ()
+    tweet_relations: tuple[BitChange, ...] = field(default=(), name="marks")
 
     @property
     def reshapes_home(self) -> bool:

@@ -17,113 +17,113 @@ Verdict = Literal["own", "following", "retweeted", "not_following", "muted", "re
 IN_HOME: frozenset[Verdict] = frozenset(("own", "following", "retweeted"))
 
 
-class Wanted(NamedTuple):
+class HydrationRequest(NamedTuple):
     """What one viewer is about to be shown."""
 
     tweet_ids: tuple[int, ...]
     user_ids: tuple[int, ...]
 
 
-class Facts:
+class HydrationState:
     """All that is known while one page is made for one viewer. None stands for something that does not exist."""
 
-    __slots__ = ("accounts", "marks", "relations", "tweets", "viewer_id")
+    __slots__ = ("accounts", "relations", "tweet_relations", "tweets", "viewer_id")
 
     def __init__(self, viewer_id: int) -> None:
         self.viewer_id = viewer_id
         self.tweets: dict[int, Tweet | None] = {}
         self.accounts: dict[int, Account | None] = {}
         self.relations: dict[int, int] = {}
-        self.marks: dict[int, int] = {}
+        self.tweet_relations: dict[int, int] = {}
 
 
-def visible_account(facts: Facts, user_id: int) -> Account | None:
+def visible_account(state: HydrationState, user_id: int) -> Account | None:
     """A protected account is visible; what it does is another matter."""
-    account = facts.accounts.get(user_id)
-    if account is None or account.status != "active" or facts.relations.get(user_id, 0) & _APART:
+    account = state.accounts.get(user_id)
+    if account is None or account.status != "active" or state.relations.get(user_id, 0) & _APART:
         return None
     return account
 
 
-def shows_profile(facts: Facts, user_id: int) -> bool:
+def shows_profile(state: HydrationState, user_id: int) -> bool:
     """Whoever blocks someone keeps their profile, which is where an app offers to lift the block."""
-    account = facts.accounts.get(user_id)
-    return account is not None and account.status == "active" and not facts.relations.get(user_id, 0) & BLOCKED_BY
+    account = state.accounts.get(user_id)
+    return account is not None and account.status == "active" and not state.relations.get(user_id, 0) & BLOCKED_BY
 
 
-def shows_activity(facts: Facts, user_id: int) -> bool:
+def shows_activity(state: HydrationState, user_id: int) -> bool:
     """Whether the viewer may know what this user tweets, favorites and follows."""
-    account = visible_account(facts, user_id)
-    return account is not None and (not account.protected or is_or_follows(facts, user_id))
+    account = visible_account(state, user_id)
+    return account is not None and (not account.protected or is_or_follows(state, user_id))
 
 
-def listed_as_blocked(facts: Facts, user_id: int) -> bool:
+def listed_as_blocked(state: HydrationState, user_id: int) -> bool:
     """One can always list one's own blocks, in order to lift them."""
-    account = facts.accounts.get(user_id)
-    return account is not None and account.status != "deleted" and bool(facts.relations.get(user_id, 0) & BLOCKING)
+    account = state.accounts.get(user_id)
+    return account is not None and account.status != "deleted" and bool(state.relations.get(user_id, 0) & BLOCKING)
 
 
-def visible_tweet(facts: Facts, tweet_id: int) -> Tweet | None:
+def visible_tweet(state: HydrationState, tweet_id: int) -> Tweet | None:
     """A retweet is hidden with its original. A quote stays, and the tweet that it quotes is judged on its own."""
-    tweet = facts.tweets.get(tweet_id)
-    if tweet is None or (author := visible_account(facts, tweet.author_id)) is None:
+    tweet = state.tweets.get(tweet_id)
+    if tweet is None or (author := visible_account(state, tweet.author_id)) is None:
         return None
-    if tweet.author_id != facts.viewer_id and not _in_audience(facts, tweet, author):
+    if tweet.author_id != state.viewer_id and not _in_audience(state, tweet, author):
         return None
-    if tweet.retweet_of_id and visible_tweet(facts, tweet.retweet_of_id) is None:
+    if tweet.retweet_of_id and visible_tweet(state, tweet.retweet_of_id) is None:
         return None
     return tweet
 
 
-def is_public(facts: Facts, tweet_id: int) -> bool:
+def is_public(state: HydrationState, tweet_id: int) -> bool:
     """Public is what someone with no account would see."""
-    stranger = Facts(NOBODY)
-    stranger.tweets, stranger.accounts = facts.tweets, facts.accounts
+    stranger = HydrationState(NOBODY)
+    stranger.tweets, stranger.accounts = state.tweets, state.accounts
     return visible_tweet(stranger, tweet_id) is not None
 
 
-def home_verdict(facts: Facts, tweet: Tweet) -> Verdict:
+def home_verdict(state: HydrationState, tweet: Tweet) -> Verdict:
     """For a visible tweet. A cached list may name more than belongs in the timeline."""
-    if tweet.author_id == facts.viewer_id:
+    if tweet.author_id == state.viewer_id:
         return "own"
-    relation = facts.relations.get(tweet.author_id, 0)
+    relation = state.relations.get(tweet.author_id, 0)
     if not relation & FOLLOWING:
         return "not_following"
-    if relation & MUTING or ((tweet.retweet_of_id or tweet.quote_id) and _shares_muted(facts, tweet)):
+    if relation & MUTING or ((tweet.retweet_of_id or tweet.quote_id) and _shares_muted(state, tweet)):
         return "muted"
-    if tweet.reply_to_user_id and not is_or_follows(facts, tweet.reply_to_user_id):
+    if tweet.reply_to_user_id and not is_or_follows(state, tweet.reply_to_user_id):
         return "reply_to_stranger"
     return "following"
 
 
-def belongs_in_home(facts: Facts, tweet: Tweet) -> bool:
-    return home_verdict(facts, tweet) in IN_HOME
+def belongs_in_home(state: HydrationState, tweet: Tweet) -> bool:
+    return home_verdict(state, tweet) in IN_HOME
 
 
-def was_in_home(facts: Facts, deleted: Tombstone) -> bool:
+def was_in_home(state: HydrationState, deleted: Tombstone) -> bool:
     """Whether the viewer's home timeline would show a deleted tweet, if it were still there."""
-    author = visible_account(facts, deleted.author_id)
-    if deleted.author_id == facts.viewer_id:
+    author = visible_account(state, deleted.author_id)
+    if deleted.author_id == state.viewer_id:
         return author is not None
-    if author is None or not _in_audience(facts, deleted, author):
+    if author is None or not _in_audience(state, deleted, author):
         return False
-    if (shared := deleted.retweeted_user_id) and not shows_activity(facts, shared):
+    if (shared := deleted.retweeted_user_id) and not shows_activity(state, shared):
         return False
     linked = replace(deleted, reply_to_user_id=deleted.answered_user_id, quote_id=deleted.quoted_id)
-    return belongs_in_home(facts, linked) and not facts.relations.get(shared, 0) & MUTING
+    return belongs_in_home(state, linked) and not state.relations.get(shared, 0) & MUTING
 
 
-def home_page_rule(count: int) -> Callable[[Facts, Tweet], bool]:
+def home_page_rule(count: int) -> Callable[[HydrationState, Tweet], bool]:
     """Return the rule for one page of `count` home tweets, on which a tweet and its retweets show only once.
 
     Each retweet keeps its own entry and repeats go only here, so a tweet stays while any reason for it remains.
     """
     on_page: set[int] = set()
 
-    def belongs(facts: Facts, tweet: Tweet) -> bool:
+    def belongs(state: HydrationState, tweet: Tweet) -> bool:
         original_id = tweet.retweet_of_id or tweet.id
         is_repeat = original_id in on_page and len(on_page) < count
-        if is_repeat or home_verdict(facts, tweet) not in IN_HOME:
+        if is_repeat or home_verdict(state, tweet) not in IN_HOME:
             return False
         on_page.add(original_id)
         return True
@@ -131,28 +131,28 @@ def home_page_rule(count: int) -> Callable[[Facts, Tweet], bool]:
     return belongs
 
 
-def notifies(facts: Facts, kind: NotificationKind, actor_id: int) -> Account | None:
+def notifies(state: HydrationState, kind: NotificationKind, actor_id: int) -> Account | None:
     """A favorite or a retweet is told of only where the tweet's own list would name the actor."""
-    if facts.relations.get(actor_id, 0) & MUTING:
+    if state.relations.get(actor_id, 0) & MUTING:
         return None
-    if kind in ("favorite", "retweet") and not shows_activity(facts, actor_id):
+    if kind in ("favorite", "retweet") and not shows_activity(state, actor_id):
         return None
-    return visible_account(facts, actor_id)
+    return visible_account(state, actor_id)
 
 
-def notifying_actors(facts: Facts, notification: Notification) -> list[tuple[int, Account]]:
+def notifying_actors(state: HydrationState, notification: Notification) -> list[tuple[int, Account]]:
     """Those whom the recipient is told of, each after the id of their own notification. With none, it is hidden."""
-    recipient = facts.accounts.get(facts.viewer_id)
+    recipient = state.accounts.get(state.viewer_id)
     if recipient is None or recipient.status != "active":
         return []
-    if notification.tweet_id and visible_tweet(facts, notification.tweet_id) is None:
+    if notification.tweet_id and visible_tweet(state, notification.tweet_id) is None:
         return []
     members = zip(notification.member_ids, notification.actor_ids, strict=True)
-    return [(id_, actor) for id_, actor_id in members if (actor := notifies(facts, notification.kind, actor_id))]
+    return [(id_, actor) for id_, actor_id in members if (actor := notifies(state, notification.kind, actor_id))]
 
 
-def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
-    viewer_id = facts.viewer_id
+def _in_audience(state: HydrationState, tweet: Tweet, author: Account) -> bool:
+    viewer_id = state.viewer_id
     if tweet.hidden_from and (viewer_id == NOBODY or viewer_id in tweet.hidden_from):
         return False
     # A reply for followers names the person whom it answers here.
@@ -160,15 +160,15 @@ def _in_audience(facts: Facts, tweet: Tweet, author: Account) -> bool:
         return True
     if tweet.audience == "chosen":
         return any(span.user_id == viewer_id for span in tweet.entities.mentions)
-    return (tweet.audience == "public" and not author.protected) or is_or_follows(facts, author.id)
+    return (tweet.audience == "public" and not author.protected) or is_or_follows(state, author.id)
 
 
-def is_or_follows(facts: Facts, user_id: int) -> bool:
-    return user_id == facts.viewer_id or bool(facts.relations.get(user_id, 0) & FOLLOWING)
+def is_or_follows(state: HydrationState, user_id: int) -> bool:
+    return user_id == state.viewer_id or bool(state.relations.get(user_id, 0) & FOLLOWING)
 
 
-def _shares_muted(facts: Facts, tweet: Tweet) -> bool:
-    original = facts.tweets.get(tweet.retweet_of_id) or tweet
-    quoted = visible_tweet(facts, original.quote_id) or original
-    muted = facts.relations.get
+def _shares_muted(state: HydrationState, tweet: Tweet) -> bool:
+    original = state.tweets.get(tweet.retweet_of_id) or tweet
+    quoted = visible_tweet(state, original.quote_id) or original
+    muted = state.relations.get
     return bool((muted(original.author_id, 0) | muted(quoted.author_id, 0)) & MUTING)

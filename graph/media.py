@@ -78,7 +78,7 @@ _DUE = Query(
     """,
 )
 
-_CONDEMN = Query(
+_MARK_FOR_DELETION = Query(
     "media.condemn",
     """
     UNWIND $ids AS id MATCH (m:Media:Loose {id: id})
@@ -153,7 +153,7 @@ class MediaRecords:
             yield from (StoredFile(*file) for _, files in rows for file in files)
             after = rows[-1][0]
 
-    def condemn(self, at: int, limit: int) -> list[Media]:
+    def mark_for_deletion(self, at: int, limit: int) -> list[Media]:
         """Uploads that are due to be swept. They are locked and looked at again, so none is attached meanwhile."""
 
         def work(tx: Transaction) -> list[Media]:
@@ -161,7 +161,7 @@ class MediaRecords:
             if not ids:
                 return []
             tx.run(_LOCK, ids=sorted(ids))
-            return msgspec.convert(tx.run(_CONDEMN, ids=ids)[0][0], list[Media])
+            return msgspec.convert(tx.run(_MARK_FOR_DELETION, ids=ids)[0][0], list[Media])
 
         return self._db.write(work)
 

@@ -17,7 +17,7 @@ E = TypeVar("E", bound=Event)
 
 _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 # During an upgrade the outbox may hold other kinds, which are left for the workers of the newer release.
-_KINDS = [kind.__name__ for kind in get_args(Event)]
+_KINDS = [kind.__struct_config__.tag for kind in get_args(Event)]
 
 ADD_EVENTS = "FOREACH (event IN $events | CREATE (e:Event) SET e = event)"
 _ADD = Query("outbox.add", ADD_EVENTS)
@@ -137,7 +137,7 @@ class Leased(NamedTuple):
 
 def event_rows(event_id: int, event: Event, due: int = 0) -> list[dict[str, Any]]:
     """The parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
-    stored = {"id": event_id, "kind": type(event).__name__, "payload": msgspec.json.encode(event).decode()}
+    stored = {"id": event_id, "kind": event.__struct_config__.tag, "payload": msgspec.json.encode(event).decode()}
     return [{**stored, "consumer": consumer, "due": due, "attempts": 0} for consumer in event.consumers()]
 
 

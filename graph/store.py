@@ -9,14 +9,14 @@ from graph.accounts.credentials import Credentials
 from graph.accounts.export import ExportReader
 from graph.accounts.identities import Identities
 from graph.accounts.purge import Purge
-from graph.accounts.status import Standing
+from graph.accounts.status import AccountStatus
 from graph.accounts.traces import Traces
 from graph.accounts.users import Users
 from graph.admin.audit import Audit
 from graph.admin.counters import Counters
 from graph.admin.importing import Bulk
 from graph.admin.instance import Instance
-from graph.admin.scans import Inventory
+from graph.admin.scans import Scans
 from graph.admin.usage import UsageDays
 from graph.database import Database
 from graph.leases import Leases
@@ -25,13 +25,13 @@ from graph.notifications.inbox import Inbox
 from graph.notifications.notifications import Notifications
 from graph.notifications.subscriptions import Subscriptions
 from graph.outbox import Outbox
-from graph.relationships.followers import Audiences
+from graph.relationships.followers import Followers
 from graph.relationships.relations import Relations
-from graph.relationships.viewer_state import TiesReader
+from graph.relationships.viewer_state import ViewerStates
 from graph.suggestions.acceptance import Acceptances
 from graph.suggestions.communities import Communities
-from graph.suggestions.friends_of_friends import Circles
-from graph.suggestions.snapshot import Members
+from graph.suggestions.friends_of_friends import FriendsOfFriends
+from graph.suggestions.snapshot import Snapshots
 from graph.suggestions.suggestions import Suggestions
 from graph.timelines.engagement import Engagement
 from graph.timelines.timelines import Timelines
@@ -49,10 +49,10 @@ class Graph:
     def __init__(self, settings: Settings, ids: IdSource, limits: TimeLimits) -> None:
         self.db = db = Database(settings, ids, limits)
         self.acceptance = Acceptances(db)
-        self.audiences = Audiences(db)
+        self.followers = Followers(db)
         self.audit = Audit(db)
-        self.bulk = Bulk(db)
-        self.circles = Circles(db)
+        self.importing = Bulk(db)
+        self.friends_of_friends = FriendsOfFriends(db)
         self.communities = Communities(db)
         self.conversations = Conversations(db)
         self.counters = Counters(db)
@@ -65,18 +65,18 @@ class Graph:
         self.identities = Identities(db)
         self.inbox = Inbox(db)
         self.instance = Instance(db)
-        self.inventory = Inventory(db)
+        self.scans = Scans(db)
         self.leases = Leases(db)
         self.media = MediaRecords(db)
-        self.members = Members(db)
+        self.snapshots = Snapshots(db)
         self.notifications = Notifications(db)
         self.outbox = Outbox(db)
         self.purge = Purge(db)
         self.relations = Relations(db)
-        self.standing = Standing(db)
+        self.account_status = AccountStatus(db)
         self.subscriptions = Subscriptions(db)
         self.suggestions = Suggestions(db)
-        self.ties = TiesReader(db)
+        self.viewer_state = ViewerStates(db)
         self.timelines = Timelines(db)
         self.traces = Traces(db)
         self.trend_counts = TrendCounts(db)
@@ -91,7 +91,7 @@ class Graph:
         self.credentials.valid_tokens([(NOBODY, "")])
         self.users.accounts([NOBODY])
         self.tweets.by_id([0])
-        self.ties.all(NOBODY)
+        self.viewer_state.all(NOBODY)
         self.outbox.oldest("fanout")
         self.timelines.home_to_cache(NOBODY, 1)
         self.timelines.home(NOBODY, Bounds(), 1)

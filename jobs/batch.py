@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 RETRY = 5 * MINUTE
 
 # Runs the named job as of a time in another process, and ends that if the event is set.
-RunApart = Callable[[str, int, threading.Event], str]
+RunInSubprocess = Callable[[str, int, threading.Event], str]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class BatchJob:
     # Takes the time as of which it runs, and says in a few words what it did.
     run: Callable[[int], str]
     # A worker runs a heavy job in a process of its own.
-    heavy: bool = False
+    in_subprocess: bool = False
     # Asked whenever the job is due. It is skipped while this says no.
     needed: Callable[[], bool] = lambda: True
 
@@ -40,10 +40,10 @@ class BatchRunner:
         self._graph = graph
         self._clock = clock
         self.jobs = {job.name: job for job in jobs}
-        self._run_apart: RunApart | None = None
+        self._run_in_subprocess: RunInSubprocess | None = None
 
-    def move_heavy_jobs(self, run_apart: RunApart) -> None:
-        self._run_apart = run_apart
+    def use_subprocesses(self, run_in_subprocess: RunInSubprocess) -> None:
+        self._run_in_subprocess = run_in_subprocess
 
     def run(self, name: str, at: int | None = None) -> JobRun:
         if name not in self.jobs:
@@ -83,7 +83,11 @@ class BatchRunner:
         # A request that comes from now on gets a run of its own.
         self._graph.instance.take_request(job.name)
         try:
-            result = self._run_apart(job.name, at, lease.lost) if job.heavy and self._run_apart else job.run(at)
+            result = (
+                self._run_in_subprocess(job.name, at, lease.lost)
+                if job.in_subprocess and self._run_in_subprocess
+                else job.run(at)
+            )
         except Exception as error:
             record(error=repr(error)[:1000])
             raise

@@ -2,10 +2,10 @@
 
 from cache.store import Cache
 from core.events import Deleted, Notified
-from core.live import News
+from core.live import StreamMessage
 
 
 def broadcast(cache: Cache, events: list[Deleted | Notified]) -> None:
-    deleted = tuple(husk for event in events if isinstance(event, Deleted) for husk in event.husks)
+    deleted = tuple(tombstone for event in events if isinstance(event, Deleted) for tombstone in event.tombstones)
     notifications = tuple(one for event in events if isinstance(event, Notified) for one in event.notifications)
-    cache.channel.publish(News(deleted=deleted, notifications=notifications))
+    cache.channel.publish(StreamMessage(deleted=deleted, notifications=notifications))

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from cache.objects import Shelf
+from cache.objects import ObjectCache
 from cache.store import Cache
 from cache.timelines import Lists, Slice
 from core.paging import Bounds, Entry
-from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, Ties
+from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, ViewerState
 from graph.admin.scans import Kind
 from graph.store import Graph
 from jobs.indexing import Indexer
@@ -39,8 +39,12 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
             name, kind, lambda batch: graph.counters.wrong(kind, batch.ids), partial(graph.counters.mend, kind)
         )
 
-    def objects(name: str, kind: Kind, shelf: Shelf[int, Any], load: Callable[..., Mapping[int, object]]) -> Check:
-        return Check(name, kind, partial(_wrong_objects, cache, shelf, load), lambda ids: cache.send(shelf.forget(ids)))
+    def objects(
+        name: str, kind: Kind, objects: ObjectCache[int, Any], load: Callable[..., Mapping[int, object]]
+    ) -> Check:
+        return Check(
+            name, kind, partial(_wrong_objects, cache, objects, load), lambda ids: cache.send(objects.forget(ids))
+        )
 
     def lists(name: str, cached: Lists, pull: Callable[[int, int], tuple[list[Entry], list[int]]]) -> Check:
         return Check(name, "users", partial(_wrong_lists, graph, cache, cached, pull), partial(_drop, cache, cached))
@@ -55,7 +59,10 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
         objects("cached_accounts", "users", cache.accounts, graph.users.accounts),
         objects("cached_tweets", "tweets", cache.tweets, graph.tweets.by_id),
         Check(
-            "cached_ties", "users", partial(_wrong_ties, graph, cache), lambda ids: cache.send(cache.ties.forget(ids))
+            "cached_ties",
+            "users",
+            partial(_wrong_viewer_states, graph, cache),
+            lambda ids: cache.send(cache.viewer_state.forget(ids)),
         ),
         lists("home_timelines", cache.homes, graph.timelines.home_to_cache),
         lists("user_timelines", cache.authors, lambda id_, n: (graph.timelines.authors([id_], Bounds(), n)[id_], [])),
@@ -65,29 +72,29 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
 
 
 def _wrong_objects(
-    cache: Cache, shelf: Shelf[int, Any], load: Callable[..., Mapping[int, object]], batch: Batch
+    cache: Cache, objects: ObjectCache[int, Any], load: Callable[..., Mapping[int, object]], batch: Batch
 ) -> set[int]:
     """The graph is read before and after, so that an object which is being changed is not taken for a wrong one."""
-    if not (ids := list(cache.valkey.one(shelf.peek(batch.ids)))):
+    if not (ids := list(cache.valkey.one(objects.lookup(batch.ids)))):
         return set()
-    before, cached, after = load(ids), cache.valkey.one(shelf.peek(ids)), load(ids)
+    before, cached, after = load(ids), cache.valkey.one(objects.lookup(ids)), load(ids)
     return {id_ for id_, copy in cached.items() if copy != before.get(id_) == after.get(id_)}
 
 
-def _wrong_ties(graph: Graph, cache: Cache, batch: Batch) -> set[int]:
-    def is_wrong(viewer_id: int, cached: Ties) -> bool:
-        truth = graph.ties.all(viewer_id)
+def _wrong_viewer_states(graph: Graph, cache: Cache, batch: Batch) -> set[int]:
+    def is_wrong(viewer_id: int, cached: ViewerState) -> bool:
+        truth = graph.viewer_state.all(viewer_id)
         due = truth.relations
         if cached.lacks_blockers or truth.lacks_blockers:
             # Of those who block the viewer, only the ones that the cache knows about are compared.
             known = [id_ for id_, bits in cached.relations.items() if bits & (BLOCKED_BY | BLOCK_CHECKED)]
             due = {id_: bits & ~BLOCKED_BY for id_, bits in due.items()}
-            due |= {id_: due.get(id_, 0) | BLOCKED_BY for id_ in graph.ties.blockers_among(viewer_id, known)}
+            due |= {id_: due.get(id_, 0) | BLOCKED_BY for id_ in graph.viewer_state.blockers_among(viewer_id, known)}
         return any(
             cached.relations.get(id_, 0) & ~BLOCK_CHECKED != due.get(id_, 0) for id_ in {*cached.relations, *due}
         )
 
-    held = zip(batch.ids, cache.send([cache.ties.relations(id_) for id_ in batch.ids]), strict=True)
+    held = zip(batch.ids, cache.send([cache.viewer_state.relations(id_) for id_ in batch.ids]), strict=True)
     return {id_ for id_, cached in held if cached and is_wrong(id_, cached)}
 
 
@@ -104,8 +111,8 @@ def _wrong_lists(
             return True
         # A deleted tweet stays in a list. That does no harm unless the cache still takes it to exist.
         surplus = [tweet_id for tweet_id, _ in held - due]
-        alive = cache.valkey.one(cache.tweets.peek(surplus)).values()
-        return bool(surplus and (any(alive) or graph.inventory.existing_tweets(surplus)))
+        alive = cache.valkey.one(cache.tweets.lookup(surplus)).values()
+        return bool(surplus and (any(alive) or graph.scans.existing_tweets(surplus)))
 
     # One at a time, since a whole batch of full lists is large.
     owners = [
@@ -122,4 +129,4 @@ def _drop(cache: Cache, lists: Lists, owners: Collection[int]) -> None:
 
 def _wrong_documents(graph: Graph, search: SearchStore, kind: Kind, batch: Batch) -> set[int]:
     indexed = search.indexed(kind, batch.span or batch.ids)
-    return {id_ for id_ in indexed ^ graph.inventory.searchable(kind, {*batch.ids, *indexed}) if id_ < batch.settled}
+    return {id_ for id_ in indexed ^ graph.scans.searchable(kind, {*batch.ids, *indexed}) if id_ < batch.settled}

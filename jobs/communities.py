@@ -29,7 +29,7 @@ NONE = -1
 
 
 def run(graph: Graph, at: int, progress: Callable[[str], None]) -> str:
-    network = Network.of(graph.members.all(at), at, progress)
+    network = Network.of(graph.snapshots.all(at), at, progress)
     progress(f"Finding communities among {network.size:,} users")
     with threadpool_limits(1):
         users, communities = find_communities(network)

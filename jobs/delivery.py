@@ -10,7 +10,7 @@ from core.clock import HOUR, MINUTE, SECOND, Clock
 from core.errors import SetupError, Unavailable
 from graph.outbox import Leased
 from graph.store import Graph
-from push.sender import Letter, Outcome, Sender
+from push.sender import OutboundRequest, Outcome, Sender
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +27,11 @@ CROWDED_PAUSE = 5 * SECOND
 
 class _Sent(NamedTuple):
     event: Leased
-    letter: Letter
+    outbound: OutboundRequest
     host: str
 
 
-class Courier:
+class DeliveryWorker:
     """With `insists`, every failure is tried again, and an event is parked in the end instead of dropped."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Courier:
         graph: Graph,
         clock: Clock,
         name: str,
-        write: Callable[[Sequence[Any]], Sequence[Letter | None]],
+        write: Callable[[Sequence[Any]], Sequence[OutboundRequest | None]],
         sender: Sender,
         insists: bool = False,
     ) -> None:
@@ -64,14 +64,14 @@ class Courier:
             return 0
         hosts = Counter(sent.host for sent in self._under_way.values())
         void, crowded = [], []
-        for event, letter in zip(leased, self._letters(leased), strict=True):
-            if letter is None:
+        for event, outbound in zip(leased, self._requests_for(leased), strict=True):
+            if outbound is None:
                 void.append(event.id)
-            elif hosts[host := letter.host] >= UNDER_WAY_PER_HOST:
+            elif hosts[host := outbound.host] >= UNDER_WAY_PER_HOST:
                 crowded.append(event.id)
             else:
                 hosts[host] += 1
-                self._under_way[self._sender.send(letter)] = _Sent(event, letter, host)
+                self._under_way[self._sender.send(outbound)] = _Sent(event, outbound, host)
         self._outbox.finish(self.name, void)
         self._outbox.release(self.name, crowded, due=now + CROWDED_PAUSE)
         return len(leased)
@@ -88,7 +88,7 @@ class Courier:
         finally:
             self._sender.close()
 
-    def _letters(self, leased: list[Leased]) -> Sequence[Letter | None]:
+    def _requests_for(self, leased: list[Leased]) -> Sequence[OutboundRequest | None]:
         """An event that cannot be written is parked, and the others go on."""
         try:
             return self._write([event.event() for event in leased])
@@ -96,7 +96,7 @@ class Courier:
             raise
         except Exception as error:
             if len(leased) > 1:
-                return [letter for event in leased for letter in self._letters([event])]
+                return [outbound for event in leased for outbound in self._requests_for([event])]
             log.exception("event failed", extra={"fields": {"consumer": self.name, "event": str(leased[0].id)}})
             self._outbox.park(self.name, leased[0].id, leased[0].attempts + 1, repr(error)[:1000])
             return [None]
@@ -112,8 +112,8 @@ class Courier:
         event, status, attempts = sent.event, outcome.status, sent.event.attempts + 1
         if 200 <= status < 300:
             return True
-        if status in (404, 410) and sent.letter.if_gone:
-            sent.letter.if_gone()
+        if status in (404, 410) and sent.outbound.if_gone:
+            sent.outbound.if_gone()
             return True
         fields = {"consumer": self.name, "attempts": attempts, "cause": outcome.detail}
         log.warning("delivery failed", extra={"fields": fields})

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from cache.store import Cache
 from cache.timelines import pack_entries
 from core.events import Posted
-from core.live import News
-from core.runtime_settings import Policy
-from graph.relationships.followers import Reach
+from core.live import StreamMessage
+from core.runtime_settings import RuntimeSettings
+from graph.relationships.followers import FollowerCount
 from graph.store import Graph
 
 UNMERGED_AT_ONCE = 100
@@ -19,38 +19,38 @@ class FanOut:
         self,
         graph: Graph,
         cache: Cache,
-        policy: Callable[[], Policy],
+        runtime_settings: Callable[[], RuntimeSettings],
         warm: Callable[[Sequence[int], Sequence[int]], None],
     ) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._warm = warm
 
     def __call__(self, posts: list[Posted]) -> None:
-        policy = self._policy()
+        runtime_settings = self._runtime_settings()
         entries = sorted((post.tweet_id, post.author_id) for post in posts)
         packed: dict[int, bytes] = defaultdict(bytes)
         for entry in entries:
             packed[entry[1]] += pack_entries([entry])
 
         self._warm([tweet_id for tweet_id, _ in entries], list(packed))
-        self._cache.push_own(packed, policy)
+        self._cache.push_own(packed, runtime_settings)
 
         pushed = []
-        for audience in self._graph.audiences.of(packed):
-            if audience.merged is None and audience.size <= policy.celebrity_followers:
+        for audience in self._graph.followers.counts(packed):
+            if audience.merged is None and audience.size <= runtime_settings.celebrity_followers:
                 pushed.append(audience)
             elif audience.merged != "merged":
                 self._merge_from_now_on(audience)
-        for chunk in self._graph.audiences.followers(pushed):
+        for chunk in self._graph.followers.in_chunks(pushed):
             deliveries: dict[int, bytes] = {}
             for author_id, followers in chunk:
                 theirs = dict.fromkeys(followers, packed[author_id])
                 deliveries |= theirs | {id_: deliveries[id_] + theirs[id_] for id_ in theirs.keys() & deliveries.keys()}
-            self._cache.stream(self._cache.homes.push(deliveries, policy))
+            self._cache.stream(self._cache.homes.push(deliveries, runtime_settings))
         # Last, so that a stream which opens too late to hear this finds the tweets in its list.
-        self._cache.channel.publish(News(tweets=tuple(entries)))
+        self._cache.channel.publish(StreamMessage(tweets=tuple(entries)))
 
     def unmerge(self, _at: int) -> str:
         """Run the `unmerge` job: push again for the authors who are now well under the threshold.
@@ -60,14 +60,14 @@ class FanOut:
         # A worker of release 0.1.0 could mark an author as merged again without dropping the lists built meanwhile.
         if not self._graph.instance.is_upgraded(7):
             return "is waiting for the upgrade to finish"
-        threshold, total = self._policy().celebrity_followers, 0
-        while count := self._graph.audiences.unmerge(threshold - threshold // 10, UNMERGED_AT_ONCE):
+        threshold, total = self._runtime_settings().celebrity_followers, 0
+        while count := self._graph.followers.unmerge(threshold - threshold // 10, UNMERGED_AT_ONCE):
             total += count
         return f"returned {total:,} authors to fan-out"
 
-    def _merge_from_now_on(self, audience: Reach) -> None:
+    def _merge_from_now_on(self, audience: FollowerCount) -> None:
         """Switch an author to fan-out on read. Lists built after the first step name them, and older ones go."""
-        self._graph.audiences.begin_merging(audience.author_id)
-        for chunk in self._graph.audiences.followers(self._graph.audiences.of([audience.author_id])):
+        self._graph.followers.begin_merging(audience.author_id)
+        for chunk in self._graph.followers.in_chunks(self._graph.followers.counts([audience.author_id])):
             self._cache.send(self._cache.homes.forget(follower for _, followers in chunk for follower in followers))
-        self._graph.audiences.end_merging(audience.author_id)
+        self._graph.followers.end_merging(audience.author_id)

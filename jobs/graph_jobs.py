@@ -28,16 +28,16 @@ class GraphJob:
         self._surged_at = self._marked_at = self._marked_size = 0
 
     def batch_job(self) -> BatchJob:
-        return BatchJob(self._name, MINUTE, self._run, heavy=True, needed=self._needed)
+        return BatchJob(self._name, MINUTE, self._run, in_subprocess=True, needed=self._needed)
 
     def _run(self, at: int) -> str:
-        size = self._graph.members.size()
+        size = self._graph.snapshots.size()
         result: str = pkgutil.resolve_name(self._function)(self._graph, at, self._progress)
         self._graph.instance.put(**{f"{self._name}_size": size})
         return result
 
     def _needed(self) -> bool:
-        now, size = self._clock(), self._graph.members.size()
+        now, size = self._clock(), self._graph.snapshots.size()
         last = self._graph.instance.job_runs().get(self._name)
         surging = self._is_surging(now, size)
         if last is None:

@@ -44,7 +44,7 @@ def prune(graph: Graph, at: int) -> str:
     keys, notifications, deletions = (
         _until_done(partial(batch, first_id_at(at - life), BATCH))
         for batch, life in (
-            (graph.tweets.prune_receipts, DAY),
+            (graph.tweets.prune_idempotency_keys, DAY),
             (graph.notifications.prune, NOTIFICATION_LIFE),
             (graph.deletions.prune, CATCH_UP),
         )

@@ -6,7 +6,7 @@ the write. So a writer that was overtaken by a later change mends its own docume
 
 from collections.abc import Callable, Collection, Sequence
 
-from core.events import Changed, Event, Outdated, Posted
+from core.events import Changed, Event, Invalidation, Posted
 from graph.store import Graph
 from search.documents import KINDS, Document, Kind
 from search.formats import CURRENT, Format
@@ -32,7 +32,7 @@ class Indexer:
                 case Changed():
                     ids["tweets"].update(event.deleted_tweets)
                     ids["users"].update(account.id for account in event.accounts)
-                case Outdated():
+                case Invalidation():
                     ids["tweets"].update(event.new_tweets, event.deleted_tweets)
                     ids["users"].update(event.accounts)
         for kind in KINDS:
@@ -56,12 +56,12 @@ class Indexer:
 
     def rebuild(self, progress: Callable[[str], None] = lambda _: None) -> str:
         """The new indexes take every change from before the walk starts, so nothing written meanwhile is lost."""
-        indexes, inventory, format_ = self._search.indexes, self._graph.inventory, self._format_to_build()
+        indexes, scans, format_ = self._search.indexes, self._graph.scans, self._format_to_build()
         generation = indexes.begin(self._graph.db.ids.take(), format_)
         done = dict.fromkeys(KINDS, 0)
         for kind in KINDS:
-            total = inventory.count(kind)
-            for ids in inventory.ids(kind, BATCH):
+            total = scans.count(kind)
+            for ids in scans.ids(kind, BATCH):
                 self._settle(kind, format_, [indexes.next(kind, format_)], ids)
                 done[kind] += len(ids)
                 progress(f"{done[kind]:,} of {total:,} {kind}")
@@ -81,7 +81,7 @@ class Indexer:
         documents = {id_: format_.tweet_document(tweet) for id_, tweet in tweets.items() if not tweet.retweet_of_id}
         self._search.write(aliases, {**documents, **dict.fromkeys(set(ids) - set(tweets))})
         # A tweet is never edited, so all that can have happened to it is its delete.
-        self._search.write(aliases, dict.fromkeys(set(documents) - self._graph.inventory.existing_tweets(documents)))
+        self._search.write(aliases, dict.fromkeys(set(documents) - self._graph.scans.existing_tweets(documents)))
 
     def _settle_users(self, format_: Format, aliases: Sequence[str], ids: Collection[int]) -> None:
         written: dict[int, Document | None] = {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from core.clock import Clock
 from core.events import Announce, Posted, Reacted
 from core.notifications import Cause, causes_of, is_announced
-from core.visibility import Facts, Wanted, notifies
+from core.visibility import HydrationRequest, HydrationState, notifies
 from graph.store import Graph
 
 # An author's watchers are told this many at a time, with this pause between: a thousand a second.
@@ -18,13 +18,13 @@ class Notifier:
         self,
         graph: Graph,
         clock: Clock,
-        load_each: Callable[[Mapping[int, Wanted]], Mapping[int, Facts]],
-        handoff: bool,
+        hydrate_each: Callable[[Mapping[int, HydrationRequest]], Mapping[int, HydrationState]],
+        to_webhook: bool,
     ) -> None:
         self._graph = graph
         self._clock = clock
-        self._load_each = load_each
-        self._handoff = handoff
+        self._hydrate_each = hydrate_each
+        self._to_webhook = to_webhook
 
     def notify(self, events: list[Posted | Reacted]) -> None:
         tweets = self._graph.tweets.by_id([event.tweet_id for event in events if isinstance(event, Posted)])
@@ -35,16 +35,16 @@ class Notifier:
             elif event.tweet_id in tweets:
                 causes += causes_of(tweets[event.tweet_id])
         news = [tweet for tweet in tweets.values() if is_announced(tweet)]
-        watched = self._graph.audiences.watched({tweet.author_id for tweet in news}) if news else ()
+        watched = self._graph.followers.watched({tweet.author_id for tweet in news}) if news else ()
         # Only those who asked before the tweet was posted hear of it, so a replay reaches no one new.
         self._record(causes, [Announce(t.id, t.author_id, before=t.id) for t in news if t.author_id in watched])
 
     def announce(self, batches: list[Announce]) -> None:
         """This has a consumer of its own, so that a celebrity's tweet delays no one's mention."""
-        existing = self._graph.inventory.existing_tweets([batch.tweet_id for batch in batches])
+        existing = self._graph.scans.existing_tweets([batch.tweet_id for batch in batches])
         causes, rest = [], []
         for batch in (batch for batch in batches if batch.tweet_id in existing):
-            watchers, before = self._graph.audiences.watchers(batch.author_id, batch.before, ANNOUNCED_AT_ONCE)
+            watchers, before = self._graph.followers.watchers(batch.author_id, batch.before, ANNOUNCED_AT_ONCE)
             causes += [Cause(id_, "tweet", batch.author_id, batch.tweet_id) for id_ in watchers]
             if before:
                 rest.append(Announce(batch.tweet_id, batch.author_id, before, self._clock() + ANNOUNCE_PAUSE))
@@ -57,7 +57,9 @@ class Notifier:
         actors: dict[int, list[int]] = {}
         for cause in joining:
             actors.setdefault(cause.recipient_id, []).append(cause.actor_id)
-        facts = self._load_each({recipient_id: Wanted((), tuple(ids)) for recipient_id, ids in actors.items()})
+        state = self._hydrate_each(
+            {recipient_id: HydrationRequest((), tuple(ids)) for recipient_id, ids in actors.items()}
+        )
         # Someone whom the gate hides gets a group of their own, where they cannot make a read group unread again.
-        groups |= {c: c.key for c in joining if not notifies(facts[c.recipient_id], c.kind, c.actor_id)}
-        self._graph.notifications.record(groups, follow_ups, self._handoff)
+        groups |= {c: c.key for c in joining if not notifies(state[c.recipient_id], c.kind, c.actor_id)}
+        self._graph.notifications.record(groups, follow_ups, self._to_webhook)

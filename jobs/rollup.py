@@ -31,9 +31,9 @@ def roll_up(graph: Graph, cache: Cache, at: int, now: int) -> str:
             authors, usage, leaders = store.count(day)
             users = {*authors, *store.active(day)}
             with suppress(CacheUnavailable):
-                users |= cache.load.visitors(day)
+                users |= cache.traffic.visitors(day)
             # Valkey remembers a visitor for days, and would bring back one whom the purge has taken out.
-            store.store_active(day, users - graph.standing.deleted_since(day))
+            store.store_active(day, users - graph.account_status.deleted_since(day))
             store.store(day, leaders)
         else:
             usage = store.read(Usage, day, day + 1).get(day, Usage())

@@ -14,7 +14,7 @@ from core.clock import SECOND
 from core.errors import SetupError, Unavailable
 from jobs.batch import BatchRunner
 from jobs.consumer import OutboxRunner
-from jobs.delivery import BATCH, Courier
+from jobs.delivery import BATCH, DeliveryWorker
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +25,12 @@ Task = tuple[Callable[[], object], int]
 
 class Worker:
     def __init__(
-        self, outbox: OutboxRunner, couriers: Sequence[Courier], batch: BatchRunner, chores: Sequence[Task]
+        self, outbox: OutboxRunner, deliveries: Sequence[DeliveryWorker], batch: BatchRunner, upkeep: Sequence[Task]
     ) -> None:
         self.outbox = outbox
-        self.couriers = couriers
+        self.deliveries = deliveries
         self.batch = batch
-        self._chores = chores
+        self._upkeep = upkeep
 
     def run(self, stop: threading.Event) -> None:
         def consume(step: Callable[[], int], batch: int) -> None:
@@ -45,10 +45,10 @@ class Worker:
                 log.error(error.message)
                 stop.wait(10)
 
-        tasks = list(self._chores)
+        tasks = list(self._upkeep)
         for name, consumer in self.outbox.consumers.items():
             tasks.append((partial(consume, partial(self.outbox.step, name), consumer.batch), consumer.every))
-        tasks += [(partial(consume, courier.step, BATCH), SECOND // 2) for courier in self.couriers]
+        tasks += [(partial(consume, delivery.step, BATCH), SECOND // 2) for delivery in self.deliveries]
         tasks += [(partial(self.batch.run_if_due, name), 5 * SECOND) for name in self.batch.jobs]
 
         scheduler = BackgroundScheduler(
@@ -65,8 +65,8 @@ class Worker:
         self.close()
 
     def close(self) -> None:
-        for courier in self.couriers:
-            _tick(courier.close)
+        for delivery in self.deliveries:
+            _tick(delivery.close)
 
 
 def _tick(task: Callable[[], object]) -> None:

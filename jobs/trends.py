@@ -5,7 +5,7 @@ from itertools import islice
 
 from core.clock import DAY, HOUR, Clock
 from core.language import Language
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.trends.counting import WINDOW, Post, Tally, baseline_hours
 from core.trends.ranking import Ranking
 from core.trends.results import HourCounts, TrendRun
@@ -20,15 +20,17 @@ STORE_AFTER_TWEETS = 1000
 
 
 class FindTrends:
-    def __init__(self, graph: Graph, language: Language, policy: Callable[[], Policy], clock: Clock) -> None:
+    def __init__(
+        self, graph: Graph, language: Language, runtime_settings: Callable[[], RuntimeSettings], clock: Clock
+    ) -> None:
         self._graph = graph
         self._language = language
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._clock = clock
 
     def __call__(self, at: int) -> str:
         reader = TermReader(self._language)
-        ranking, hours = Ranking(reader, self._policy()), baseline_hours(at)
+        ranking, hours = Ranking(reader, self._runtime_settings()), baseline_hours(at)
         counted = self._count(reader, hours)
         baseline = self._graph.trend_counts.read(hours)
 

@@ -36,7 +36,7 @@ class Verifier:
         faults: dict[str, list[int]] = {check.name: [] for check in self._checks}
         settled = self._caught_up()
         for check in self._checks:
-            done, total = 0, self._graph.inventory.count(check.kind)
+            done, total = 0, self._graph.scans.count(check.kind)
             for ids, span in self._ranges(check.kind):
                 if wrong := self._confirmed(check, Batch(ids, span, settled)):
                     faults[check.name] += sorted(wrong)
@@ -49,10 +49,10 @@ class Verifier:
         """The `verify` job. It mends nothing, so that a fault stays in sight until someone has looked at it."""
         settled, found = self._caught_up(), Counter[str]()
         for check in self._checks:
-            ends = self._graph.inventory.ends(check.kind)
+            ends = self._graph.scans.ends(check.kind)
             after = random.randint(*ends) - 1 if ends else 0
             # Near the end there may be too few, so it goes on from the start.
-            parts = (next(self._graph.inventory.ids(check.kind, SAMPLE, start), []) for start in (after, 0))
+            parts = (next(self._graph.scans.ids(check.kind, SAMPLE, start), []) for start in (after, 0))
             ids = list(dict.fromkeys(chain(*parts)))[:SAMPLE]
             found[check.name] = len(self._confirmed(check, Batch(ids, None, settled)))
         self._graph.instance.put(verify_faults=msgspec.json.encode(found).decode())
@@ -61,7 +61,7 @@ class Verifier:
     def _ranges(self, kind: Kind) -> Iterator[tuple[list[int], Bounds]]:
         """Together they span all ids, so that they also cover what is in the index alone."""
         after = 0
-        for ids in self._graph.inventory.ids(kind, BATCH):
+        for ids in self._graph.scans.ids(kind, BATCH):
             yield ids, Bounds(after, ids[-1] + 1)
             after = ids[-1]
         yield [], Bounds(after, MAX_ID)

@@ -20,7 +20,7 @@ TIMEOUT_SECONDS = 10
 CONNECTIONS_PER_HOST = 32
 
 
-class Letter(NamedTuple):
+class OutboundRequest(NamedTuple):
     url: str
     headers: dict[str, str]
     body: bytes
@@ -61,8 +61,8 @@ class Sender:
     def __init__(self, allowed_hosts: Collection[str] | None = None) -> None:
         self._allowed_hosts = allowed_hosts
 
-    def send(self, letter: Letter) -> Future[Outcome]:
-        return asyncio.run_coroutine_threadsafe(self._post(letter), self._loop)
+    def send(self, outbound: OutboundRequest) -> Future[Outcome]:
+        return asyncio.run_coroutine_threadsafe(self._post(outbound), self._loop)
 
     def close(self) -> None:
         if "_loop" in vars(self):
@@ -89,15 +89,17 @@ class Sender:
     async def _close_session(self) -> None:
         await self._session.close()
 
-    async def _post(self, letter: Letter) -> Outcome:
+    async def _post(self, outbound: OutboundRequest) -> Outcome:
         try:
             if self._allowed_hosts is not None:
                 # The operator may have withdrawn a host since it was subscribed.
-                check_endpoint(letter.url, self._allowed_hosts)
-            request = self._session.post(letter.url, data=letter.body, headers=letter.headers, allow_redirects=False)
+                check_endpoint(outbound.url, self._allowed_hosts)
+            request = self._session.post(
+                outbound.url, data=outbound.body, headers=outbound.headers, allow_redirects=False
+            )
             async with request as response:
                 wait = response.headers.get("Retry-After", "")
                 seconds = int(wait) if wait.isdecimal() and len(wait) < 9 else 0
-                return Outcome(response.status, f"{letter.host} answered {response.status}", seconds)
+                return Outcome(response.status, f"{outbound.host} answered {response.status}", seconds)
         except (aiohttp.ClientError, OSError, Invalid) as error:
-            return Outcome(0, f"{letter.host} was not reached: {str(error) or 'no answer in time'}")
+            return Outcome(0, f"{outbound.host} was not reached: {str(error) or 'no answer in time'}")

@@ -4,10 +4,10 @@ import hmac
 from base64 import b64decode, b64encode
 
 from core.clock import SECOND
-from push.sender import Letter
+from push.sender import OutboundRequest
 
 
-def webhook_letter(url: str, secret: str, message_id: str, body: bytes, now: int) -> Letter:
+def webhook_request(url: str, secret: str, message_id: str, body: bytes, now: int) -> OutboundRequest:
     """`message_id` stays the same from attempt to attempt, so that the receiver can drop repeats."""
     timestamp, key = str(now // SECOND), b64decode(secret.removeprefix("whsec_") + "==")
     signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
@@ -17,4 +17,4 @@ def webhook_letter(url: str, secret: str, message_id: str, body: bytes, now: int
         "webhook-timestamp": timestamp,
         "webhook-signature": f"v1,{b64encode(signature).decode()}",
     }
-    return Letter(url, headers, body)
+    return OutboundRequest(url, headers, body)

@@ -14,7 +14,7 @@ from yarl import URL
 from core.clock import DAY, HOUR, SECOND
 from core.errors import Invalid
 from core.push import Subscription
-from push.sender import Letter
+from push.sender import OutboundRequest
 
 
 def _text(data: bytes) -> str:
@@ -54,7 +54,7 @@ def check_keys(p256dh: str, auth: str) -> tuple[str, str]:
     return _text(point), _text(secret)
 
 
-def push_letter(subscription: Subscription, payload: bytes, topic: str, vapid: Vapid, now: int) -> Letter:
+def push_request(subscription: Subscription, payload: bytes, topic: str, vapid: Vapid, now: int) -> OutboundRequest:
     """A push that is still waiting at the service is replaced by a later one with the same `topic`."""
     secret = _bytes(subscription.auth)
     body = http_ece.encrypt(
@@ -68,4 +68,4 @@ def push_letter(subscription: Subscription, payload: bytes, topic: str, vapid: V
         # Keyed, since the push service reads this header and must not learn the ids in it.
         "Topic": _text(hashlib.blake2b(topic.encode(), key=secret, digest_size=24).digest()),
     }
-    return Letter(subscription.endpoint, headers, body)
+    return OutboundRequest(subscription.endpoint, headers, body)

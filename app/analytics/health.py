@@ -43,8 +43,10 @@ def stores(wrenfeed: Wrenfeed, *_: object) -> list[StoreRow]:
 
 def processes(wrenfeed: Wrenfeed, *_: object) -> list[ProcessRow]:
     """The API processes, workers and gateways that run now"""
-    pulses = wrenfeed.cache.load.pulses(wrenfeed.clock())
-    kinds = {kind: [pulse for pulse in pulses if pulse.kind == kind] for kind in ("api", "worker", "stream")}
+    heartbeats = wrenfeed.cache.traffic.heartbeats(wrenfeed.clock())
+    kinds = {
+        kind: [heartbeat for heartbeat in heartbeats if heartbeat.kind == kind] for kind in ("api", "worker", "stream")
+    }
     return [ProcessRow(kind, len(ones), sum(one.open_streams for one in ones)) for kind, ones in kinds.items()]
 
 

@@ -48,7 +48,7 @@ def load(wrenfeed: Wrenfeed, period: Period) -> list[LoadRow]:
     starts, now, rows = _starts(wrenfeed, period), wrenfeed.clock(), []
     step = starts.step * next((joined for joined in (1, 3, 6) if len(starts) <= joined * MOST_POINTS), 12)
     points: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for start, counted in zip(starts, wrenfeed.cache.load.periods(starts), strict=True):
+    for start, counted in zip(starts, wrenfeed.cache.traffic.periods(starts), strict=True):
         points[max(start // step * step, starts.start)].update(counted)
     for start, counts in points.items():
         routes, ms = (
@@ -79,7 +79,7 @@ def load(wrenfeed: Wrenfeed, period: Period) -> list[LoadRow]:
 
 def routes(wrenfeed: Wrenfeed, period: Period) -> list[RouteRow]:
     """Requests, errors and latency by route, busiest first"""
-    by_route = _by_route(wrenfeed.cache.load.periods(_starts(wrenfeed, period)))
+    by_route = _by_route(wrenfeed.cache.traffic.periods(_starts(wrenfeed, period)))
     return sorted((_row(route, [tally]) for route, tally in by_route.items()), key=lambda row: -row.requests)
 
 

@@ -39,7 +39,7 @@ class _Instance(Collector):
         wrenfeed = self._wrenfeed
         yield _gauge("store_up", "Whether the store answers.", "store", wrenfeed.operations.stores_up().items())
         with suppress(Unavailable):
-            yield from _counted(wrenfeed.cache.load.totals())
+            yield from _counted(wrenfeed.cache.traffic.totals())
             running = health.processes(wrenfeed)
             yield _gauge("processes", "Running processes.", "kind", [(row.kind, row.running) for row in running])
             streams = sum(row.open_streams for row in running)

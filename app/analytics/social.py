@@ -10,7 +10,7 @@ from app.wiring import Wrenfeed
 from core.clock import to_iso
 from core.usage import TOP, GraphShape, day_of
 from core.users import NOBODY
-from core.visibility import Facts
+from core.visibility import HydrationState
 
 MOST_RUNS = 100
 
@@ -126,4 +126,4 @@ def _stored_shape(wrenfeed: Wrenfeed, period: Period) -> GraphShape:
 def _communities(wrenfeed: Wrenfeed, period: Period) -> list[CommunityView]:
     if _is_current(wrenfeed, period):
         return wrenfeed.communities.largest()
-    return wrenfeed.communities.shown(Facts(NOBODY), _stored_shape(wrenfeed, period).communities)
+    return wrenfeed.communities.shown(HydrationState(NOBODY), _stored_shape(wrenfeed, period).communities)

@@ -13,7 +13,7 @@ from core.ids import time_of
 from core.popularity import engagement_of
 from core.usage import TOP, WEEK, Leaders, Usage, week_of
 from core.users import NOBODY
-from core.visibility import Facts, shows_activity, visible_account, visible_tweet
+from core.visibility import HydrationState, shows_activity, visible_account, visible_tweet
 
 MOST_COHORTS = 26
 
@@ -87,9 +87,9 @@ def top_tweets(wrenfeed: Wrenfeed, period: Period) -> list[TopTweetRow]:
     """The public tweets of the range with the most favorites, retweets and replies"""
     stored = (pair for leaders in wrenfeed.graph.usage.read(Leaders, *period).values() for pair in leaders.tweets)
     ids = [id_ for id_, _ in nlargest(2 * TOP, stored, key=lambda pair: pair[1])]
-    facts, rows = wrenfeed.hydrator.load(Facts(NOBODY), ids), []
+    state, rows = wrenfeed.hydrator.hydrate(HydrationState(NOBODY), ids), []
     for id_ in ids:
-        if (tweet := visible_tweet(facts, id_)) and (account := visible_account(facts, tweet.author_id)):
+        if (tweet := visible_tweet(state, id_)) and (account := visible_account(state, tweet.author_id)):
             said = (account.username, wrenfeed.views.author(account).display_name, tweet.text)
             counts = (tweet.favorites_count, tweet.retweets_count, tweet.replies_count, engagement_of(tweet))
             rows.append(TopTweetRow(str(id_), to_iso(time_of(id_)), *said, *counts))
@@ -104,9 +104,9 @@ def top_accounts(wrenfeed: Wrenfeed, period: Period) -> list[TopAccountRow]:
             tweets[id_] += posted
             engagement[id_] += earned
     ids = nlargest(2 * TOP, tweets, key=lambda id_: (engagement[id_], tweets[id_]))
-    facts = wrenfeed.hydrator.load(Facts(NOBODY), user_ids=ids)
+    state = wrenfeed.hydrator.hydrate(HydrationState(NOBODY), user_ids=ids)
     authors = {
-        id_: wrenfeed.views.author(one) for id_ in ids if shows_activity(facts, id_) and (one := facts.accounts[id_])
+        id_: wrenfeed.views.author(one) for id_ in ids if shows_activity(state, id_) and (one := state.accounts[id_])
     }
     return [
         TopAccountRow(author.id, author.username, author.display_name, tweets[id_], engagement[id_])

@@ -14,10 +14,10 @@ from app.api.v1.parameters import parse_user
 from app.services.accounts.access import Caller
 from app.services.admin.audit import Outcome
 from app.wiring import Wrenfeed
-from cache.valkey import Errand
+from cache.valkey import Prefetch
 from core.addresses import client_address
 from core.errors import Invalid, Unauthenticated
-from core.limits import EXPORTS, READS, UPLOADS, WRITES, Allowance
+from core.limits import EXPORTS, READS, UPLOADS, WRITES, RateLimit
 
 View = TypeVar("View")
 
@@ -57,7 +57,7 @@ def caller() -> Caller:
     return known
 
 
-def authenticate(*errands: Errand) -> Caller:
+def authenticate(*prefetches: Prefetch) -> Caller:
     """Runs before a request is parsed, for every route that `needs_token`, but those that call it themselves."""
     environ = request.environ
     scheme, _, secret = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
@@ -67,8 +67,8 @@ def authenticate(*errands: Errand) -> Caller:
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
     # An upload was counted when its head was admitted. Its token is checked again, as it may have been revoked since.
-    allowance = None if UPLOADER in environ else _allowance(environ["REQUEST_METHOD"].upper(), request.path)
-    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, errands, allowance)
+    rate_limit = None if UPLOADER in environ else _rate_limit(environ["REQUEST_METHOD"].upper(), request.path)
+    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, prefetches, rate_limit)
     return known
 
 
@@ -81,11 +81,11 @@ def address() -> str:
     return client_address(request.remote_addr or "", forwarded_for, wrenfeed().settings.trusted_proxies)
 
 
-def _allowance(method: str, path: str) -> Allowance | None:
+def _rate_limit(method: str, path: str) -> RateLimit | None:
     # An admin can always undo a limit. Anyone else is refused there, which costs no more than a 429.
     if path.startswith("/v1/admin/"):
         return None
-    return _OWN_ALLOWANCE.get((method, path), READS if method in ("GET", "HEAD") else WRITES)
+    return _OWN_RATE_LIMIT.get((method, path), READS if method in ("GET", "HEAD") else WRITES)
 
 
 def needs_token(method: str, path: str) -> bool:
@@ -94,7 +94,7 @@ def needs_token(method: str, path: str) -> bool:
 
 _OPEN = {("POST", "/v1/accounts"), ("POST", "/v1/tokens"), ("GET", "/v1/instance"), ("HEAD", "/v1/instance")}
 
-_OWN_ALLOWANCE = {
+_OWN_RATE_LIMIT = {
     ("POST", "/v1/media"): UPLOADS,
     ("GET", "/v1/me/export"): EXPORTS,
     ("HEAD", "/v1/me/export"): EXPORTS,

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeN
 
 from app.api.v1.parameters import Text
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import Answer
+from app.api.v1.schemas import ResponseSchema
 from core import errors
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ _STATUS: dict[type[errors.WrenfeedError], int] = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 
-class ErrorSchema(Answer):
+class ErrorSchema(ResponseSchema):
     code = fields.Integer(required=True, metadata={"example": 422})
     status = Text("Unprocessable Entity", required=True)
     message = Text("The tweet has 141 characters; the limit is 140.", "For people; it may change.", required=True)

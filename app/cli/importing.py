@@ -16,7 +16,6 @@ from app.local.console import progress, say
 
 if TYPE_CHECKING:
     from app.importing.dates import DateOrder
-    from app.importing.importer import Loader
     from app.importing.table import Table
     from app.wiring import Wrenfeed
 
@@ -27,7 +26,7 @@ SOME_ROWS_REFUSED = 3
 class _Run(NamedTuple):
     wrenfeed: "Wrenfeed"
     table: "Table"
-    loader: "Loader"
+    importer: "Importer"
     progress: Callable[[], None]
 
 
@@ -60,7 +59,7 @@ def users(**options: Any) -> None:
     with _importing("users", **options) as run:
         from app.importing.rows import read_users
 
-        run.loader.load(read_users(run.table), run.loader.users, run.progress)
+        run.importer.load(read_users(run.table), run.importer.users, run.progress)
 
 
 @import_.command()
@@ -70,7 +69,7 @@ def follows(**options: Any) -> None:
     with _importing("follows", **options) as run:
         from app.importing.rows import read_follows
 
-        run.loader.load(read_follows(run.table), run.loader.follows, run.progress)
+        run.importer.load(read_follows(run.table), run.importer.follows, run.progress)
 
 
 @import_.command()
@@ -82,9 +81,9 @@ def tweets(date_order: "DateOrder | None", zone: tzinfo | None, **options: Any) 
     with _importing("tweets", **options) as run:
         from app.importing.rows import read_tweets
 
-        length, now = run.wrenfeed.policy.get().tweet_length, run.wrenfeed.clock()
+        length, now = run.wrenfeed.runtime_settings.get().tweet_length, run.wrenfeed.clock()
         rows = read_tweets(run.table, max_length=length, now_ms=now, date_order=date_order, zone=zone)
-        run.loader.load(rows, run.loader.tweets, run.progress)
+        run.importer.load(rows, run.importer.tweets, run.progress)
 
 
 @import_.command()
@@ -94,21 +93,21 @@ def favorites(**options: Any) -> None:
     with _importing("favorites", **options) as run:
         from app.importing.rows import read_favorites
 
-        run.loader.load(read_favorites(run.table), run.loader.favorites, run.progress)
+        run.importer.load(read_favorites(run.table), run.importer.favorites, run.progress)
 
 
 @contextmanager
 def _importing(kind: str, file: Path, encoding: str, include_registered: bool) -> Iterator[_Run]:
     began = time.monotonic()
     with connected(f"Importing {kind}") as wrenfeed:
-        from app.importing.importer import Loader
+        from app.importing.importer import Importer
         from app.importing.table import Table
 
-        loader = Loader(wrenfeed.graph, lambda row: say(f"line {row.line}: {row.message}"), include_registered)
-        tally = loader.tally
+        importer = Importer(wrenfeed.graph, lambda row: say(f"line {row.line}: {row.message}"), include_registered)
+        tally = importer.tally
         try:
             with Table(file, encoding=encoding) as table:
-                yield _Run(wrenfeed, table, loader, lambda: progress(_how_far(tally.rows, table, began)))
+                yield _Run(wrenfeed, table, importer, lambda: progress(_how_far(tally.rows, table, began)))
         except BaseException:
             if tally.rows:
                 say(f"Stopped after {tally.rows:,} rows, which are stored. Import the file again to go on.")

@@ -38,13 +38,13 @@ def worker() -> None:
     """Deliver tweets and run the batch jobs. Several workers share the work."""
     with _starting() as settings:
         from app.background import build_worker
-        from app.job_subprocess import run_apart
+        from app.job_subprocess import run_in_subprocess
         from app.wiring import Wrenfeed
     with Wrenfeed(settings, time_limits=WORKER) as wrenfeed:
         stop = _stop_on_signals()
         wrenfeed.reporter.start("worker")
         tasks = build_worker(wrenfeed)
-        tasks.batch.move_heavy_jobs(partial(run_apart, stop))
+        tasks.batch.use_subprocesses(partial(run_in_subprocess, stop))
         tasks.run(stop)
 
 

@@ -10,7 +10,7 @@ from random import Random
 from app.api.application import create_app
 from app.demo.community import Community
 from app.demo.phrases import CIRCLES
-from app.importing.importer import Loader
+from app.importing.importer import Importer
 from app.importing.rows import FavoriteRow, FollowRow, UserRow
 from app.local.console import say
 from app.wiring import Wrenfeed
@@ -42,11 +42,11 @@ class History:
         self._random = Random(7)
         self._now = 0
         self._wrenfeed = Wrenfeed(settings, lambda: self._now, COMMANDS)
-        self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
+        self._importer = Importer(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
 
     def play(self) -> None:
         """Safe to repeat."""
-        community, loader = self._community, self._loader
+        community, importer = self._community, self._importer
         days = {post.key: day_of(post.created_ms) for post in community.posts}
         favorites = defaultdict(list)
         for fan, key in community.favorites:
@@ -56,22 +56,22 @@ class History:
             for number, day in enumerate(range(min(days.values()), self._began + 1, DAY)):
                 self._now = min(day + DAY - 1, self._began)
                 joined |= dict.fromkeys(self._newcomers(number), day)
-                loader.load(favorites[day], loader.favorites)
+                importer.load(favorites[day], importer.favorites)
                 # Most come back at first, and about a third stay.
                 present = [id_ for id_, at in joined.items() if self._random.random() < _loyalty(id_, day - at)]
                 wrenfeed.graph.usage.store_active(day, present)
 
     def _newcomers(self, day_number: int) -> list[int]:
-        random, loader = self._random, self._loader
+        random, importer = self._random, self._importer
         count = random.randint(1, 4) + day_number // 5
         names = [f"{random.choice(_MOODS)}_{random.choice(_BIRDS)}_{day_number}{at}" for at in range(count)]
-        loader.load([UserRow(0, name, None, None) for name in names], loader.users)
+        importer.load([UserRow(0, name, None, None) for name in names], importer.users)
         follows = []
         for name in names:
             handles = random.choice(CIRCLES).handles
             followees = {handles[0], *random.sample(handles, random.randint(2, 6)), random.choice(CIRCLES).handles[0]}
             follows += [FollowRow(0, name, followee) for followee in sorted(followees)]
-        loader.load(follows, loader.follows)
+        importer.load(follows, importer.follows)
         return list(self._wrenfeed.directory.ids_by_handle(names).values())
 
 

@@ -7,7 +7,7 @@ from typing import Self
 
 from app.demo.acts import Act, generate_acts
 from app.demo.community import Community
-from app.importing.importer import Loader
+from app.importing.importer import Importer
 from app.importing.rows import FollowRow, TweetRow, UserRow
 from app.local.console import say
 from app.services.tweets.posting import Draft
@@ -31,7 +31,7 @@ class Staging:
         # Ids rise within a process, so this time may only move forward.
         self._now = community.posts[0].created_ms - 7 * DAY
         self._wrenfeed = Wrenfeed(settings, lambda: self._now, COMMANDS)
-        self._loader = Loader(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
+        self._importer = Importer(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
         self._tweet_ids: dict[str, int | None] = {}
 
     def __enter__(self) -> Self:
@@ -61,16 +61,16 @@ class Staging:
         self._recluse()
 
     def _people(self) -> None:
-        community, loader = self._community, self._loader
+        community, importer = self._community, self._importer
         rows = [UserRow(0, person.username, None, person.display_name) for person in community.people]
-        loader.load([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], loader.users)
-        loader.load((FollowRow(0, *follow) for follow in community.follows), loader.follows)
+        importer.load([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], importer.users)
+        importer.load((FollowRow(0, *follow) for follow in community.follows), importer.follows)
 
     def _posts(self) -> None:
         posts = self._community.posts
         rows = (TweetRow(0, post.author, post.created_ms, parse_tweet(post.text, 140), post.key) for post in posts)
-        self._loader.load(rows, self._loader.tweets)
-        sources = self._wrenfeed.graph.bulk.sources([post.key for post in posts])
+        self._importer.load(rows, self._importer.tweets)
+        sources = self._wrenfeed.graph.importing.sources([post.key for post in posts])
         self._tweet_ids = {key: source.tweet_id for key, source in sources.items()}
 
     def _act(self, act: Act) -> None:

@@ -8,13 +8,13 @@ from app.feed.views import TweetView, UserView, Views
 from core.errors import NotFound, no_such_tweet, no_such_user
 from core.paging import MAX_HIDDEN, Bounds, Page, Row, Window, fill_page, window_of
 from core.tweets import Tweet
-from core.visibility import Facts, shows_activity, visible_account, visible_tweet
+from core.visibility import HydrationState, shows_activity, visible_account, visible_tweet
 from graph.store import Graph
 
 Key = TypeVar("Key")
 Source = Callable[[Bounds, int], Window[Row]]
 # One of the gate's rules for people.
-AccountRule = Callable[[Facts, int], object]
+AccountRule = Callable[[HydrationState, int], object]
 
 
 class Reader:
@@ -23,22 +23,22 @@ class Reader:
         self._hydrator = hydrator
         self.views = views
 
-    def tweet(self, viewer_id: int, tweet_id: int) -> tuple[Facts, Tweet]:
-        facts = self._hydrator.load(Facts(viewer_id), [tweet_id])
-        if tweet := visible_tweet(facts, tweet_id):
-            return facts, tweet
+    def tweet(self, viewer_id: int, tweet_id: int) -> tuple[HydrationState, Tweet]:
+        state = self._hydrator.hydrate(HydrationState(viewer_id), [tweet_id])
+        if tweet := visible_tweet(state, tweet_id):
+            return state, tweet
         raise no_such_tweet()
 
-    def original(self, viewer_id: int, tweet_id: int) -> tuple[Facts, Tweet]:
+    def original(self, viewer_id: int, tweet_id: int) -> tuple[HydrationState, Tweet]:
         """Whatever is done to a retweet is done to the tweet that it shares."""
-        facts, tweet = self.tweet(viewer_id, tweet_id)
-        return facts, facts.tweets.get(tweet.retweet_of_id) or tweet
+        state, tweet = self.tweet(viewer_id, tweet_id)
+        return state, state.tweets.get(tweet.retweet_of_id) or tweet
 
-    def require_account(self, viewer_id: int, user_id: int, rule: AccountRule = visible_account) -> Facts:
-        facts = self._hydrator.load(Facts(viewer_id), user_ids=[user_id])
-        if not rule(facts, user_id):
+    def require_account(self, viewer_id: int, user_id: int, rule: AccountRule = visible_account) -> HydrationState:
+        state = self._hydrator.hydrate(HydrationState(viewer_id), user_ids=[user_id])
+        if not rule(state, user_id):
             raise no_such_user()
-        return facts
+        return state
 
     def require_activity(self, viewer_id: int, user_id: int) -> int:
         """For a user's own lists. Gives `user_id` back."""
@@ -52,29 +52,29 @@ class Reader:
         source: Source[Row],
         bounds: Bounds,
         count: int,
-        belongs: Callable[[Facts, Tweet], bool] = lambda facts, tweet: True,
+        belongs: Callable[[HydrationState, Tweet], bool] = lambda state, tweet: True,
         budget: int | None = MAX_HIDDEN,
     ) -> Page[TweetView]:
         """A row ends with a tweet's id and its author's. `belongs` can only narrow what the gate lets through."""
-        facts, view = Facts(viewer_id), self.views.tweet
-        tweets, rest = self.scan(facts, source, bounds, count, belongs, budget)
-        return Page([view(facts, tweet) for tweet in tweets], rest)
+        state, view = HydrationState(viewer_id), self.views.tweet
+        tweets, rest = self.scan(state, source, bounds, count, belongs, budget)
+        return Page([view(state, tweet) for tweet in tweets], rest)
 
     def scan(
         self,
-        facts: Facts,
+        state: HydrationState,
         source: Source[Row],
         bounds: Bounds,
         count: int,
-        belongs: Callable[[Facts, Tweet], bool],
+        belongs: Callable[[HydrationState, Tweet], bool],
         budget: int | None = MAX_HIDDEN,
     ) -> Page[Tweet]:
         """`tweets` without the views."""
 
         def show(rows: Sequence[Row]) -> list[Tweet | None]:
-            self._hydrator.load(facts, [row[-2] for row in rows], [row[-1] for row in rows])
-            tweets = [visible_tweet(facts, row[-2]) for row in rows]
-            return [tweet if tweet and belongs(facts, tweet) else None for tweet in tweets]
+            self._hydrator.hydrate(state, [row[-2] for row in rows], [row[-1] for row in rows])
+            tweets = [visible_tweet(state, row[-2]) for row in rows]
+            return [tweet if tweet and belongs(state, tweet) else None for tweet in tweets]
 
         return fill_page(source, show, bounds, count, budget)
 
@@ -88,12 +88,12 @@ class Reader:
         budget: int | None = MAX_HIDDEN,
     ) -> Page[UserView]:
         """A row ends with a user's id."""
-        facts = Facts(viewer_id)
+        state = HydrationState(viewer_id)
 
         def show(rows: Sequence[Row]) -> list[UserView | None]:
             ids = [row[-1] for row in rows]
-            self._hydrator.load(facts, user_ids=ids)
-            profiles = self._graph.users.profiles([id_ for id_ in ids if rule(facts, id_)])
+            self._hydrator.hydrate(state, user_ids=ids)
+            profiles = self._graph.users.profiles([id_ for id_ in ids if rule(state, id_)])
             return [self.views.user(profiles[id_]) if id_ in profiles else None for id_ in ids]
 
         return fill_page(source, show, bounds, count, budget)

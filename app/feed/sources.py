@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from cache.connections import Call
 from cache.store import Cache
 from cache.timelines import Lists, Slice
@@ -13,7 +13,7 @@ from core.traffic import Meter
 from graph.store import Graph
 
 
-class ReadAhead:
+class HomePrefetch:
     """The first read of a home list, as an errand for the round trip that checks the token."""
 
     def __init__(self, homes: Lists, bounds: Bounds, limit: int, seconds: int) -> None:
@@ -23,24 +23,26 @@ class ReadAhead:
         self._seconds = seconds
 
     def call_for(self, user_id: int) -> Call[None]:
-        head, keys, arguments, parse = self._homes.peek(user_id, *self._walk, self._seconds)
+        head, keys, arguments, parse = self._homes.lookup(user_id, *self._walk, self._seconds)
         return Call(head, keys, arguments, lambda reply: self.slices.update({(user_id, *self._walk): parse(reply)}))
 
 
 class Sources:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, meter: Meter) -> None:
+    def __init__(self, graph: Graph, cache: Cache, runtime_settings: LiveSettings, meter: Meter) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._meter = meter
 
-    def read_ahead(self, bounds: Bounds, limit: int) -> ReadAhead:
-        return ReadAhead(self._cache.homes, bounds, limit, self._policy.get().idle_seconds)
+    def prefetch_home(self, bounds: Bounds, limit: int) -> HomePrefetch:
+        return HomePrefetch(self._cache.homes, bounds, limit, self._runtime_settings.get().idle_seconds)
 
-    def home(self, user_id: int, ahead: ReadAhead | None, bounds: Bounds, limit: int) -> Window[Entry]:
+    def home(self, user_id: int, ahead: HomePrefetch | None, bounds: Bounds, limit: int) -> Window[Entry]:
         with suppress(CacheUnavailable):
             early = ahead.slices.pop((user_id, bounds, limit), None) if ahead else None
-            found = early or self._cache.homes.read([user_id], bounds, limit, self._policy.get().idle_seconds)[0]
+            found = (
+                early or self._cache.homes.read([user_id], bounds, limit, self._runtime_settings.get().idle_seconds)[0]
+            )
             if own := found or self._build_home(user_id, bounds, limit):
                 merged = self._author_slices(own.merged, _within_reach(own, bounds, limit), limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
@@ -56,24 +58,24 @@ class Sources:
         return window_of(self._graph.timelines.authors([user_id], bounds, limit)[user_id], limit)
 
     def _build_home(self, user_id: int, bounds: Bounds, limit: int) -> Slice | None:
-        homes, policy = self._cache.homes, self._policy.get()
-        timelines, most = self._graph.timelines, policy.timeline_length + 1
-        homes.build([user_id], lambda _: {user_id: timelines.home_to_cache(user_id, most)}, policy)
-        return homes.read([user_id], bounds, limit, policy.idle_seconds)[0]
+        homes, runtime_settings = self._cache.homes, self._runtime_settings.get()
+        timelines, most = self._graph.timelines, runtime_settings.timeline_length + 1
+        homes.build([user_id], lambda _: {user_id: timelines.home_to_cache(user_id, most)}, runtime_settings)
+        return homes.read([user_id], bounds, limit, runtime_settings.idle_seconds)[0]
 
     def _author_slices(self, authors: Sequence[int], bounds: Bounds, limit: int) -> Sequence[Slice | None]:
         """Read the authors' own lists, building any that is missing. None stands for one that could not be built."""
-        lists, policy = self._cache.authors, self._policy.get()
-        found, missing = lists.read_merged(authors, bounds, limit, policy.idle_seconds)
+        lists, runtime_settings = self._cache.authors, self._runtime_settings.get()
+        found, missing = lists.read_merged(authors, bounds, limit, runtime_settings.idle_seconds)
         if not missing:
             return found
 
         def pull(ids: Sequence[int]) -> dict[int, tuple[list[Entry], list[int]]]:
-            pulled = self._graph.timelines.authors(ids, Bounds(), lists.capacity(policy) + 1)
+            pulled = self._graph.timelines.authors(ids, Bounds(), lists.capacity(runtime_settings) + 1)
             return {id_: (entries, []) for id_, entries in pulled.items()}
 
-        lists.build(missing, pull, policy)
-        built, missing = lists.read_merged(missing, bounds, limit, policy.idle_seconds)
+        lists.build(missing, pull, runtime_settings)
+        built, missing = lists.read_merged(missing, bounds, limit, runtime_settings.idle_seconds)
         return [None] if missing else found + built
 
 

@@ -15,7 +15,7 @@ from core.text import Span, without_bidi_controls
 from core.tweets import HOT, Tweet
 from core.users import Account, Profile
 from core.viewer_state import FAVORITED, RETWEETED
-from core.visibility import Facts, visible_tweet
+from core.visibility import HydrationState, visible_tweet
 
 
 class AuthorView(Struct, gc=False):
@@ -111,26 +111,26 @@ class Views:
         url, preview_url = self._links.media(media.file), self._links.media(media.preview)
         return MediaView(str(media.id), media.type, url, preview_url, media.width, media.height, media.alt_text or None)
 
-    def tweet(self, facts: Facts, tweet: Tweet, nest: bool = True) -> TweetView:
+    def tweet(self, state: HydrationState, tweet: Tweet, nest: bool = True) -> TweetView:
         """`tweet` must have passed the gate. What it nests passes it here, and a quote of a quote nests no further."""
-        author = facts.accounts[tweet.author_id]
+        author = state.accounts[tweet.author_id]
         assert author is not None
-        view = self._flat(tweet, author, facts.marks.get(tweet.id, 0))
-        if tweet.author_id == facts.viewer_id:
+        view = self._flat(tweet, author, state.tweet_relations.get(tweet.id, 0))
+        if tweet.author_id == state.viewer_id:
             view = replace(view, visible_to=[*map(str, tweet.visible_to)], hidden_from=[*map(str, tweet.hidden_from)])
-        if tweet.retweet_of_id and (original := visible_tweet(facts, tweet.retweet_of_id)):
-            view = replace(view, retweet_of=self.tweet(facts, original))
-        if tweet.quote_id and nest and (quoted := visible_tweet(facts, tweet.quote_id)):
-            view = replace(view, quoted=self.tweet(facts, quoted, nest=False))
+        if tweet.retweet_of_id and (original := visible_tweet(state, tweet.retweet_of_id)):
+            view = replace(view, retweet_of=self.tweet(state, original))
+        if tweet.quote_id and nest and (quoted := visible_tweet(state, tweet.quote_id)):
+            view = replace(view, quoted=self.tweet(state, quoted, nest=False))
         return view
 
-    def to_send(self, facts: Facts, tweet: Tweet) -> Sendable:
+    def to_send(self, state: HydrationState, tweet: Tweet) -> Sendable:
         """`tweet`, for what goes straight to JSON. One that looks the same to many viewers is encoded only once."""
-        if tweet.retweet_of_id or tweet.quote_id or tweet.author_id == facts.viewer_id:
-            return self.tweet(facts, tweet)
-        return self._encoded(tweet, facts.accounts[tweet.author_id], facts.marks.get(tweet.id, 0))
+        if tweet.retweet_of_id or tweet.quote_id or tweet.author_id == state.viewer_id:
+            return self.tweet(state, tweet)
+        return self._encoded(tweet, state.accounts[tweet.author_id], state.tweet_relations.get(tweet.id, 0))
 
-    def _flat(self, tweet: Tweet, author: Account, marks: int) -> TweetView:
+    def _flat(self, tweet: Tweet, author: Account, tweet_relations: int) -> TweetView:
         """Its JSON is remembered by these arguments, so it may depend on nothing else."""
         id_, entities = str(tweet.id), tweet.entities
         return TweetView(
@@ -151,6 +151,6 @@ class Views:
             favorites_count=tweet.favorites_count,
             retweets_count=tweet.retweets_count,
             replies_count=tweet.replies_count,
-            favorited=bool(marks & FAVORITED),
-            retweeted=bool(marks & RETWEETED),
+            favorited=bool(tweet_relations & FAVORITED),
+            retweeted=bool(tweet_relations & RETWEETED),
         )

@@ -6,12 +6,12 @@ from cache.store import Cache
 from core.clock import Clock, Recent
 from core.errors import CacheUnavailable
 from core.ids import COMMIT_WINDOW, first_id_at
-from core.live import News
+from core.live import StreamMessage
 from core.watermarks import Progress, watermark_below
 from graph.store import Graph
 
 
-class DeliveryHorizon:
+class DeliveryWatermark:
     """An id up to which nothing more can turn up in anyone's home timeline. The worker keeps it moving."""
 
     def __init__(self, graph: Graph, cache: Cache, clock: Clock) -> None:
@@ -23,17 +23,17 @@ class DeliveryHorizon:
     def publish(self) -> Progress:
         # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
         settled = first_id_at(self._clock() - COMMIT_WINDOW)
-        horizon = watermark_below(min(settled, self._graph.outbox.oldest("fanout") or settled))
+        watermark = watermark_below(min(settled, self._graph.outbox.oldest("fanout") or settled))
         # A stream also waits for deletes and notifications.
-        live = min(horizon, watermark_below(self._graph.outbox.oldest("live") or settled))
-        progress = Progress(horizon, self._graph.watermarks.raise_to(horizon, live))
+        live = min(watermark, watermark_below(self._graph.outbox.oldest("live") or settled))
+        progress = Progress(watermark, self._graph.watermarks.raise_to(watermark, live))
         with suppress(CacheUnavailable):
-            self._cache.horizon.set(progress)
-            self._cache.channel.publish(News(horizon=live))
+            self._cache.watermark.set(progress)
+            self._cache.channel.publish(StreamMessage(watermark=live))
         return progress
 
     def _read(self) -> Progress:
         with suppress(CacheUnavailable):
-            if progress := self._cache.horizon.get():
+            if progress := self._cache.watermark.get():
                 return progress
         return self.publish()

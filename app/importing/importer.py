@@ -32,7 +32,7 @@ class Tally:
         return self.rows - self.loaded - self.bad
 
 
-class Loader:
+class Importer:
     def __init__(self, graph: Graph, report: Callable[[BadRow], object], include_registered: bool = False) -> None:
         self.tally = Tally()
         self._graph = graph
@@ -75,7 +75,7 @@ class Loader:
         flush()
 
     def users(self, rows: list[UserRow]) -> int:
-        owners = self._graph.bulk.handles_by_external_id([row.external_id for row in rows if row.external_id])
+        owners = self._graph.importing.handles_by_external_id([row.external_id for row in rows if row.external_id])
         free = []
         for row in rows:
             handle = handle_of(row.username)
@@ -93,7 +93,7 @@ class Loader:
                 self._users[handle_of(row.username)] = user._replace(external_id=row.external_id or user.external_id)
                 given = {"external_id": row.external_id, "display_name": row.display_name}
                 fields.setdefault(user.id, {}).update({name: value for name, value in given.items() if value})
-        return len({*created, *self._graph.bulk.describe_users(fields)})
+        return len({*created, *self._graph.importing.describe_users(fields)})
 
     def follows(self, rows: list[FollowRow]) -> int:
         self._meet(name for row in rows for name in (row.follower, row.followee))
@@ -102,18 +102,18 @@ class Loader:
             for row in rows
             if (follower := self._writable(row, row.follower)) and (followee := self._writable(row, row.followee))
         ]
-        barred = self._graph.bulk.barred_follows([pair for _, pair in pairs])
+        barred = self._graph.importing.barred_follows([pair for _, pair in pairs])
         for row, pair in pairs:
             if pair in barred:
                 self._refuse(row, f"@{row.follower} needs the approval of @{row.followee}, or one blocks the other.")
-        return self._graph.bulk.add_follows([pair for _, pair in pairs if pair not in barred])
+        return self._graph.importing.add_follows([pair for _, pair in pairs if pair not in barred])
 
     def tweets(self, rows: list[TweetRow]) -> int:
         self._meet(row.author for row in rows)
         named = self._graph.users.ids_by_handle({handle for row in rows for handle in mentioned_handles(row.text)})
         accounts = self._graph.users.accounts(named.values())
         mentioned = {handle: id_ for handle, id_ in named.items() if accounts[id_].status != "deleted"}
-        known = self._graph.bulk.sources([row.key for row in rows])
+        known = self._graph.importing.sources([row.key for row in rows])
         new: dict[str, Tweet] = {}
         for row in rows:
             if not (author := self._writable(row, row.author)):
@@ -125,10 +125,10 @@ class Loader:
             # With the line as the tail, tweets of one instant keep the file's order.
             tweet_id = first_id_at(row.created_ms) + 1 + row.line % (2**TAIL_BITS - 1)
             new[row.key] = Tweet(tweet_id, author.id, row.text.text, resolve_entities(row.text, mentioned))
-        return self._graph.bulk.add_tweets(new) if new else 0
+        return self._graph.importing.add_tweets(new) if new else 0
 
     def favorites(self, rows: list[FavoriteRow]) -> int:
-        sources = self._graph.bulk.sources([row.tweet_key for row in rows])
+        sources = self._graph.importing.sources([row.tweet_key for row in rows])
         self._meet(row.user for row in rows if row.tweet_key in sources)
         pairs = []
         for row in rows:
@@ -138,7 +138,7 @@ class Loader:
                 self._refuse(row, f"The tweet {shown(row.tweet_key)} has been deleted.")
             elif user := self._writable(row, row.user):
                 pairs.append((user.id, tweet_id))
-        return self._graph.bulk.add_favorites(pairs)
+        return self._graph.importing.add_favorites(pairs)
 
     def _meet(self, usernames: Iterable[str]) -> Sequence[int]:
         """Look these users up, create those who are missing, and return the new ones' ids."""
@@ -150,7 +150,7 @@ class Loader:
                 unknown.setdefault(handle, username)
         if not unknown:
             return []
-        found, created = self._graph.bulk.ensure_users(unknown)
+        found, created = self._graph.importing.ensure_users(unknown)
         self._users |= found
         self.tally.new_users += len(created)
         return created

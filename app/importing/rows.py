@@ -9,8 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from app.importing.dates import DateOrder, parse_time
-from app.importing.table import BadRow as BadRow
-from app.importing.table import Table, shown
+from app.importing.table import BadRow, Table, shown
 from core.errors import Invalid
 from core.text import USERNAME, ParsedText, clean_text, parse_tweet
 from core.users import MAX_DISPLAY_NAME

@@ -16,7 +16,7 @@ from core.paging import Bounds, Page, Window, window_of
 from core.search import Order, Search, Term, Viewer, check_query, parse_search
 from core.tweets import Tweet
 from core.users import NOBODY
-from core.visibility import Facts, shows_activity, visible_account
+from core.visibility import HydrationState, shows_activity, visible_account
 from graph.store import Graph
 from search.store import TOP, Hit, SearchStore
 
@@ -34,23 +34,23 @@ class Searching:
     def tweets(self, viewer_id: int, typed: str, order: Order, cursor: int | None, count: int) -> Page[TweetView]:
         if not (search := self._with_user_ids(parse_search(typed))):
             return Page([], None)
-        viewer = Viewer(viewer_id, self._graph.audiences.followees([viewer_id]).get(viewer_id, []))
-        facts, hits = Facts(viewer_id), dict[int, Hit]()
+        viewer = Viewer(viewer_id, self._graph.followers.followees([viewer_id]).get(viewer_id, []))
+        state, hits = HydrationState(viewer_id), dict[int, Hit]()
 
         def source(bounds: Bounds, limit: int) -> Window[tuple[int, int, int]]:
             check_deadline()
-            _note_hidden_authors(viewer, facts, hits)
+            _note_hidden_authors(viewer, state, hits)
             found = self._search.tweets(search, order, viewer, bounds, limit)
             hits.update((hit.id, hit) for hit in found)
             return window_of([(hit.position, hit.id, NOBODY) for hit in found], limit)
 
-        def matches(_: Facts, tweet: Tweet) -> bool:
+        def matches(_: HydrationState, tweet: Tweet) -> bool:
             recheck = hits[tweet.id].recheck
             return recheck is None or recheck(tweet)
 
         with _deadline() as check_deadline:
-            tweets, rest = self._reader.scan(facts, source, _start(cursor), count, matches, budget=None)
-        return Page([self._reader.views.tweet(facts, tweet) for tweet in tweets], rest)
+            tweets, rest = self._reader.scan(state, source, _start(cursor), count, matches, budget=None)
+        return Page([self._reader.views.tweet(state, tweet) for tweet in tweets], rest)
 
     def users(self, viewer_id: int, typed: str, cursor: int | None, count: int) -> Page[UserView]:
         query = check_query(typed)
@@ -95,10 +95,10 @@ def _deadline() -> Iterator[Callable[[], None]]:
         raise Unavailable("search_timed_out", "The search took too long. Try again, or narrow it.") from None
 
 
-def _note_hidden_authors(viewer: Viewer, facts: Facts, tweet_ids: Iterable[int]) -> None:
+def _note_hidden_authors(viewer: Viewer, state: HydrationState, tweet_ids: Iterable[int]) -> None:
     """Keep the next refill from reading more tweets by the authors whom the gate has just hidden."""
-    for author_id in {tweet.author_id for id_ in tweet_ids if (tweet := facts.tweets.get(id_))}:
-        if not visible_account(facts, author_id):
+    for author_id in {tweet.author_id for id_ in tweet_ids if (tweet := state.tweets.get(id_))}:
+        if not visible_account(state, author_id):
             viewer.hidden_authors.add(author_id)
-        elif not shows_activity(facts, author_id):
+        elif not shows_activity(state, author_id):
             viewer.protected_authors.add(author_id)

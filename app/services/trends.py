@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from app.feed.hydration import Hydrator
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from core.clock import to_iso
 from core.errors import Invalid
 from core.ids import time_of
@@ -18,7 +18,7 @@ from core.text.entities import MAX_HASHTAG_LENGTH
 from core.trends.results import Kind, Term, TrendRun
 from core.trends.terms import TermReader
 from core.users import NOBODY
-from core.visibility import Facts, is_public
+from core.visibility import HydrationState, is_public
 from graph.store import Graph
 
 # Every read of the trends goes through them all.
@@ -47,10 +47,10 @@ class CurrentTrends(NamedTuple):
 
 
 class Trends:
-    def __init__(self, graph: Graph, hydrator: Hydrator, policy: LivePolicy, language: Language) -> None:
+    def __init__(self, graph: Graph, hydrator: Hydrator, runtime_settings: LiveSettings, language: Language) -> None:
         self._graph = graph
         self._hydrator = hydrator
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._language = language
 
     def current(self) -> CurrentTrends:
@@ -92,14 +92,14 @@ class Trends:
         reader = TermReader(self._language)
         hidden = {reader.stems(name) for _, name in self._graph.trends.hidden()}
         terms = [term for run in runs for trend in run.trends for term in (trend.term, *trend.related)]
-        facts = self._hydrator.load(Facts(NOBODY), [id_ for term in terms for id_ in term.witnesses])
-        floor = self._policy.get().trend_min_authors
+        state = self._hydrator.hydrate(HydrationState(NOBODY), [id_ for term in terms for id_ in term.witnesses])
+        floor = self._runtime_settings.get().trend_min_authors
 
         def shown(term: Term) -> bool:
             stems = reader.stems(term.name)
             if stems in hidden or any((stem,) in hidden for stem in stems):
                 return False
-            return sum(is_public(facts, id_) for id_ in term.witnesses) >= min(floor, len(term.witnesses))
+            return sum(is_public(state, id_) for id_ in term.witnesses) >= min(floor, len(term.witnesses))
 
         def gated(run: TrendRun) -> TrendRun:
             kept = [trend for trend in run.trends if shown(trend.term)]

@@ -9,7 +9,7 @@ from app.wiring import Wrenfeed
 from core.notifications import Notification
 from core.paging import MAX_COUNT, Bounds, Entry, walk
 from core.tweets import Tombstone
-from core.visibility import Facts, Wanted, belongs_in_home, visible_tweet, was_in_home
+from core.visibility import HydrationRequest, HydrationState, belongs_in_home, visible_tweet, was_in_home
 from core.watermarks import rewound
 
 _encode = msgspec.json.Encoder().encode
@@ -29,24 +29,24 @@ class Frames:
         self._hydrator = wrenfeed.hydrator
 
     def tweets(self, entries: Mapping[int, Sequence[Entry]], cursor: int) -> Addressed:
-        wanted = {viewer: Wanted(*zip(*theirs, strict=True)) for viewer, theirs in entries.items()}
+        wanted = {viewer: HydrationRequest(*zip(*theirs, strict=True)) for viewer, theirs in entries.items()}
         view = self._wrenfeed.views.to_send
-        for viewer, facts in self._hydrator.load_each(wanted).items():
+        for viewer, state in self._hydrator.hydrate_each(wanted).items():
             for tweet_id in wanted[viewer].tweet_ids:
-                if (tweet := visible_tweet(facts, tweet_id)) and belongs_in_home(facts, tweet):
-                    yield viewer, frame("tweet", cursor, tweet=view(facts, tweet))
+                if (tweet := visible_tweet(state, tweet_id)) and belongs_in_home(state, tweet):
+                    yield viewer, frame("tweet", cursor, tweet=view(state, tweet))
 
     def deletes(self, tombstones: Mapping[int, Sequence[Tombstone]], cursor: int) -> Addressed:
         """Tell of a delete only those whose home timeline would have shown the tweet."""
 
-        def wanted(theirs: Sequence[Tombstone]) -> Wanted:
+        def wanted(theirs: Sequence[Tombstone]) -> HydrationRequest:
             users = (id_ for one in theirs for id_ in (one.author_id, one.answered_user_id, one.retweeted_user_id))
-            return Wanted(tuple(one.quoted_id for one in theirs), tuple(users))
+            return HydrationRequest(tuple(one.quoted_id for one in theirs), tuple(users))
 
-        each = self._hydrator.load_each({viewer: wanted(theirs) for viewer, theirs in tombstones.items()})
-        for viewer, facts in each.items():
+        each = self._hydrator.hydrate_each({viewer: wanted(theirs) for viewer, theirs in tombstones.items()})
+        for viewer, state in each.items():
             for deleted in tombstones[viewer]:
-                if was_in_home(facts, deleted):
+                if was_in_home(state, deleted):
                     yield viewer, frame("delete", cursor, tweet_id=str(deleted.id))
 
     def notifications(self, notifications: Sequence[Notification], cursor: int) -> Addressed:
@@ -54,12 +54,12 @@ class Frames:
             if view:
                 yield one.recipient_id, frame("notification", cursor, notification=view)
 
-    def missed(self, viewer: int, authors: Collection[int], cursor: int, horizon: int) -> Iterator[list[str]]:
-        """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `horizon`."""
+    def missed(self, viewer: int, authors: Collection[int], cursor: int, watermark: int) -> Iterator[list[str]]:
+        """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `watermark`."""
         wrenfeed = self._wrenfeed
         after = cursor = rewound(cursor, wrenfeed.graph.watermarks.late_commits())
         while deletions := wrenfeed.graph.deletions.since(authors, after, MAX_COUNT):
-            yield [text for _, text in self.deletes({viewer: [husk for _, husk in deletions]}, cursor)]
+            yield [text for _, text in self.deletes({viewer: [tombstone for _, tombstone in deletions]}, cursor)]
             after = deletions[-1][0]
 
         start = Bounds(after=cursor, upward=True)
@@ -69,6 +69,6 @@ class Frames:
         source = partial(wrenfeed.sources.home, viewer, None)
         bounds: Bounds | None = start
         while bounds:
-            facts = Facts(viewer)
-            tweets, bounds = wrenfeed.reader.scan(facts, source, bounds, MAX_COUNT, belongs_in_home)
-            yield [frame("tweet", min(t.id, horizon), tweet=wrenfeed.views.tweet(facts, t)) for t in tweets[::-1]]
+            state = HydrationState(viewer)
+            tweets, bounds = wrenfeed.reader.scan(state, source, bounds, MAX_COUNT, belongs_in_home)
+            yield [frame("tweet", min(t.id, watermark), tweet=wrenfeed.views.tweet(state, t)) for t in tweets[::-1]]

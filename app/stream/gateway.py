@@ -56,7 +56,7 @@ class Gateway:
         path, _, query = request.path.partition("?")
         given = dict(parse_qsl(query))
         try:
-            if path != "/healthz" and not self._relay.horizon:
+            if path != "/healthz" and not self._relay.watermark:
                 raise CacheUnavailable
             if path in ("/healthz", "/readyz"):
                 return _answer(connection, 200, {"status": "ok"})
@@ -83,10 +83,10 @@ class Gateway:
         self.open_streams += 1
         try:
             # Joining comes first: what is published before it is in the catch-up, and the rest is held until after.
-            horizon = await asyncio.to_thread(self._relay.join, stream)
+            watermark = await asyncio.to_thread(self._relay.join, stream)
             if cursor is not None:
-                await self._catch_up(connection, stream, cursor, horizon)
-            stream.go_live(frame("ready", horizon))
+                await self._catch_up(connection, stream, cursor, watermark)
+            stream.go_live(frame("ready", watermark))
             await self._keep_alive(connection, stream)
         except Unavailable:
             await connection.close(*TRY_AGAIN)
@@ -96,11 +96,11 @@ class Gateway:
             self.open_streams -= 1
             await asyncio.to_thread(self._relay.leave, stream)
 
-    async def _catch_up(self, connection: ServerConnection, stream: Stream, cursor: int, horizon: int) -> None:
+    async def _catch_up(self, connection: ServerConnection, stream: Stream, cursor: int, watermark: int) -> None:
         if time_of(cursor) < self._wrenfeed.clock() - CATCH_UP:
-            await connection.send(frame("reset", horizon))
+            await connection.send(frame("reset", watermark))
             return
-        pages = Frames(self._wrenfeed).missed(stream.credential.user_id, stream.authors, cursor, horizon)
+        pages = Frames(self._wrenfeed).missed(stream.credential.user_id, stream.authors, cursor, watermark)
         while (page := await asyncio.to_thread(next, pages, None)) is not None:
             for text in page:
                 await connection.send(text)
@@ -112,9 +112,9 @@ class Gateway:
                 async with asyncio.timeout(HEARTBEAT_SECONDS):
                     while True:
                         await connection.recv()
-            if horizon := self._relay.horizon:
+            if watermark := self._relay.watermark:
                 # Through the loop's queue, behind the frames that this horizon vouches for.
-                asyncio.get_running_loop().call_soon(stream.send, [frame("heartbeat", horizon)])
+                asyncio.get_running_loop().call_soon(stream.send, [frame("heartbeat", watermark)])
 
 
 def _answer(connection: ServerConnection, status: int, body: object) -> Response:

@@ -17,8 +17,8 @@ from app.stream.frames import Addressed, Frames
 from app.stream.streams import REVOKED, TOO_MANY, TRY_AGAIN, Ending, Stream
 from app.wiring import Wrenfeed
 from core.errors import CacheUnavailable, Unavailable
-from core.live import News
-from core.visibility import Facts
+from core.live import StreamMessage
+from core.visibility import HydrationState
 
 log = logging.getLogger(__name__)
 
@@ -41,21 +41,21 @@ class Relay:
         self._by_user: dict[int, list[Stream]] = {}
         self._by_author: dict[int, set[Stream]] = {}
         # The frames for everything up to this id have been handed over. It is 0 while the channel is not heard.
-        self.horizon = 0
+        self.watermark = 0
 
     def join(self, stream: Stream) -> int:
         """From now on it gets all news. Gives the horizon as of now."""
         user_id = stream.credential.user_id
         # Whoever has a stream will soon need their ties, and thousands may need them at once.
-        self._wrenfeed.hydrator.load(Facts(user_id), user_ids=[user_id])
+        self._wrenfeed.hydrator.hydrate(HydrationState(user_id), user_ids=[user_id])
         with self._lock:
-            if not self.horizon:
+            if not self.watermark:
                 raise CacheUnavailable
             streams = self._by_user.setdefault(user_id, [])
             streams.append(stream)
             self._end(streams[:-MAX_STREAMS_PER_USER], TOO_MANY)
             self._refresh([stream])
-            return self.horizon
+            return self.watermark
 
     def leave(self, stream: Stream) -> None:
         with self._lock:
@@ -71,7 +71,7 @@ class Relay:
             except Exception:
                 log.exception("relay failed")
             with self._lock:
-                self.horizon = 0
+                self.watermark = 0
                 self._end(self._streams_of(self._by_user), TRY_AGAIN)
             stop.wait(RECONNECT_SECONDS)
 
@@ -81,30 +81,32 @@ class Relay:
                 return
             with self._lock:
                 self._relay(batch)
-            if not self.horizon:
+            if not self.watermark:
                 # Streams can open even while no worker runs.
                 with suppress(Unavailable):
-                    self._wrenfeed.horizon.publish()
+                    self._wrenfeed.watermark.publish()
 
-    def _relay(self, batch: Sequence[News]) -> None:
-        changed = self._streams_of({id_ for news in batch for id_ in news.users})
-        if keys := {digest for news in batch for digest in news.revoked_keys}:
+    def _relay(self, batch: Sequence[StreamMessage]) -> None:
+        changed = self._streams_of({id_ for message in batch for id_ in message.users})
+        if keys := {digest for message in batch for digest in message.revoked_keys}:
             changed += [stream for stream in self._streams_of(self._by_user) if stream.credential.digest in keys]
         try:
             self._refresh(set(changed))
         except Unavailable:
             self._end(changed, TRY_AGAIN)
 
-        frames, cursor = self._frames, self.horizon
-        if entries := self._by_reader((entry[1], entry) for news in batch for entry in news.tweets):
+        frames, cursor = self._frames, self.watermark
+        if entries := self._by_reader((entry[1], entry) for message in batch for entry in message.tweets):
             readers = iter(entries.items())
             while some := dict(islice(readers, READERS_AT_ONCE)):
                 self._deliver(some, frames.tweets(some, cursor))
-        if husks := self._by_reader((husk.author_id, husk) for news in batch for husk in news.deleted):
-            self._deliver(husks, frames.deletes(husks, cursor))
-        if ours := [one for news in batch for one in news.notifications if one.recipient_id in self._by_user]:
+        if tombstones := self._by_reader(
+            (tombstone.author_id, tombstone) for message in batch for tombstone in message.deleted
+        ):
+            self._deliver(tombstones, frames.deletes(tombstones, cursor))
+        if ours := [one for message in batch for one in message.notifications if one.recipient_id in self._by_user]:
             self._deliver({one.recipient_id for one in ours}, frames.notifications(ours, cursor))
-        self.horizon = max([cursor, *(news.horizon for news in batch)])
+        self.watermark = max([cursor, *(message.watermark for message in batch)])
 
     def _by_reader(self, by_author: Iterable[tuple[int, T]]) -> Mapping[int, list[T]]:
         items = defaultdict(list)
@@ -128,7 +130,7 @@ class Relay:
         if streams:
             valid = self._wrenfeed.access.still_valid({stream.credential for stream in streams})
             self._end([stream for stream in streams if stream.credential not in valid], REVOKED)
-            followees = self._wrenfeed.graph.audiences.followees({credential.user_id for credential in valid})
+            followees = self._wrenfeed.graph.followers.followees({credential.user_id for credential in valid})
             for stream in streams:
                 if stream.credential in valid:
                     user_id = stream.credential.user_id

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.trends.counting import Post, Tally, usual_shares
 from core.trends.results import HourCounts, Kind, Term, Trend
 from core.trends.terms import TermReader
@@ -29,9 +29,9 @@ class _Candidate(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, reader: TermReader, policy: Policy) -> None:
+    def __init__(self, reader: TermReader, runtime_settings: RuntimeSettings) -> None:
         self._reader = reader
-        self._policy = policy
+        self._runtime_settings = runtime_settings
 
     def trending(self, window: Tally, baseline: Iterable[HourCounts]) -> list[Trend]:
         """The terms with far more authors than usual, by the log-likelihood ratio of two Poisson rates."""
@@ -40,7 +40,9 @@ class Ranking:
             return []
         seen, expected = np.array([window.by_term[key] for key in keys]), window.authors * shares
         scores = 2 * (seen * np.log(seen / expected) - (seen - expected))
-        passed = (seen >= self._policy.trend_min_ratio * expected) & (scores >= self._policy.trend_min_score)
+        passed = (seen >= self._runtime_settings.trend_min_ratio * expected) & (
+            scores >= self._runtime_settings.trend_min_score
+        )
         found = [_Candidate(keys[i], int(seen[i]), float(expected[i]), float(scores[i])) for i in passed.nonzero()[0]]
         return self._grouped("trending", heapq.nsmallest(_CANDIDATES, found, _strongest_first), window)
 
@@ -59,7 +61,7 @@ class Ranking:
         return self._grouped("popular", best, recent)
 
     def _over_floor(self, tally: Tally) -> list[str]:
-        floor = self._policy.trend_min_authors
+        floor = self._runtime_settings.trend_min_authors
         return [key for key, authors in tally.by_term.items() if authors >= floor]
 
     def _grouped(self, kind: Kind, candidates: Sequence[_Candidate], tally: Tally) -> list[Trend]:
@@ -100,7 +102,7 @@ class Ranking:
     def _term(self, key: str, posts: Sequence[Post]) -> Term:
         voices = list({post.author_id: post for post in posts}.values())
         spellings = Counter(dict(self._reader.spelled(post.text))[key] for post in _spread(voices, _SPELLINGS_READ))
-        witnesses = _spread(voices, self._policy.trend_min_authors + _SPARE_WITNESSES)
+        witnesses = _spread(voices, self._runtime_settings.trend_min_authors + _SPARE_WITNESSES)
         return Term(key, spellings.most_common(1)[0][0], tuple(post.id for post in witnesses))
 
 

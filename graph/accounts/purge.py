@@ -6,7 +6,7 @@ The tombstones are the queue, so a purge resumes wherever it stopped. Each step 
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from core.events import Outdated
+from core.events import Invalidation
 from core.tweets import Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
@@ -15,7 +15,7 @@ from graph.notifications.notifications import forget_notifications
 from graph.outbox import emit
 from graph.records import to_tweet
 from graph.tweets.deletions import record_deletions, tombstones_of
-from graph.tweets.tombstones import bury
+from graph.tweets.tombstones import mark_deleted
 
 _ORPHANED_RETWEETS = Query(
     "purge.orphaned_retweets",
@@ -72,7 +72,7 @@ _NEIGHBOURS = Query(
 )
 
 # A statement per direction: each moves the other user's counter once for each follow that it really removes.
-_CUT_TIES = [
+_CUT_RELATIONS = [
     Query(
         f"purge.cut_{name}",
         f"""
@@ -160,7 +160,7 @@ class Purge:
         self._db.run(_REQUEUE)
 
     def account_steps(self, user_id: int) -> list[Step]:
-        works = (_own_tweets, _ties, _favorites, _traces, forget_notifications, release_owned)
+        works = (_own_tweets, _relations, _favorites, _traces, forget_notifications, release_owned)
         return [partial(self._run, partial(work, owner_id=user_id)) for work in works]
 
     def finish_accounts(self, user_ids: Sequence[int]) -> None:
@@ -170,10 +170,10 @@ class Purge:
         return self._db.write(lambda tx: work(tx, limit=limit), BATCH_SECONDS)
 
 
-def _bury_all(tx: Transaction, tweets: list[Tweet]) -> int:
+def _delete_all(tx: Transaction, tweets: list[Tweet]) -> int:
     if tweets:
-        change = bury(tx, tweets)
-        emit(tx, Outdated(tweets=tuple(tweet.id for tweet in change.tweets), deleted_tweets=change.deleted_tweets))
+        change = mark_deleted(tx, tweets)
+        emit(tx, Invalidation(tweets=tuple(tweet.id for tweet in change.tweets), deleted_tweets=change.deleted_tweets))
     return len(tweets)
 
 
@@ -181,7 +181,7 @@ def _orphaned_retweets(tx: Transaction, limit: int) -> int:
     retweets = [to_tweet(row) for row in tx.run(_ORPHANED_RETWEETS, limit=limit)[0][0]]
     if retweets:
         record_deletions(tx, tombstones_of(tx, retweets))
-    return _bury_all(tx, retweets)
+    return _delete_all(tx, retweets)
 
 
 def _tweet_remains(tx: Transaction, limit: int) -> int:
@@ -193,16 +193,16 @@ def _tweet_remains(tx: Transaction, limit: int) -> int:
 
 
 def _own_tweets(tx: Transaction, owner_id: int, limit: int) -> int:
-    return _bury_all(tx, [to_tweet(row) for row in tx.run(_TWEETS, id=owner_id, limit=limit)[0][0]])
+    return _delete_all(tx, [to_tweet(row) for row in tx.run(_TWEETS, id=owner_id, limit=limit)[0][0]])
 
 
-def _ties(tx: Transaction, owner_id: int, limit: int) -> int:
+def _relations(tx: Transaction, owner_id: int, limit: int) -> int:
     others = tx.run(_NEIGHBOURS, id=owner_id, limit=limit)[0][0]
     if others:
         lock(tx, users=[owner_id, *others])
-        for query in _CUT_TIES:
+        for query in _CUT_RELATIONS:
             tx.run(query, id=owner_id, others=others)
-        emit(tx, Outdated(viewers=(owner_id, *others)))
+        emit(tx, Invalidation(viewers=(owner_id, *others)))
     return len(others)
 
 
@@ -211,7 +211,7 @@ def _favorites(tx: Transaction, owner_id: int, limit: int) -> int:
     if favorites:
         lock(tx, tweets=tweets)
         tx.run(_UNFAVORITE, id=owner_id, favorites=favorites)
-        emit(tx, Outdated(tweets=tuple(tweets)))
+        emit(tx, Invalidation(tweets=tuple(tweets)))
     return len(favorites)
 
 

@@ -49,7 +49,7 @@ _DELETED_SINCE = Query(
 )
 
 
-class Standing:
+class AccountStatus:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import msgspec
 
-from core.events import Event, Outdated, without_users
+from core.events import Event, Invalidation, without_users
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.outbox import emit
 
@@ -51,7 +51,7 @@ class Traces:
                 rows = [(id_, consumer, _payload_without(payload, user_ids)) for id_, consumer, payload in parked]
                 tx.run(_REWRITE_PARKED, rows=rows, ids=ids, instead=DELETED_ACCOUNT)
                 # One of them may have been the news of the deletion itself.
-                emit(tx, Outdated(accounts=tuple(user_ids)))
+                emit(tx, Invalidation(accounts=tuple(user_ids)))
 
         self._db.write(work, BATCH_SECONDS)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.events import Outdated
+from core.events import Invalidation
 from graph.admin.scans import LABELS, Kind
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
@@ -52,6 +52,6 @@ class Counters:
         def work(tx: Transaction) -> None:
             lock(tx, **{kind: ids})
             if (mended := tx.run(_MEND[kind], ids=list(ids))[0][0]) and kind == "tweets":
-                emit(tx, Outdated(tweets=tuple(mended)))
+                emit(tx, Invalidation(tweets=tuple(mended)))
 
         self._db.write(work, BATCH_SECONDS)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.events import Outdated
+from core.events import Invalidation
 from core.ids import TAIL_BITS
 from core.tweets import Tweet
 from core.users import Origin
@@ -139,7 +139,7 @@ class Bulk:
             create_users(tx, [new_user(known[handle].id, usernames[handle], "import") for handle in missing])
             created = [known[handle].id for handle in missing]
             if created:
-                emit(tx, Outdated(accounts=tuple(created)))
+                emit(tx, Invalidation(accounts=tuple(created)))
             return known, created
 
         return self._db.write(work, BATCH_SECONDS)
@@ -154,7 +154,7 @@ class Bulk:
             lock(tx, users=fields)
             changed = tx.run(_DESCRIBE, rows=[{"id": user_id, **row} for user_id, row in fields.items()])[0][0]
             if changed:
-                emit(tx, Outdated(accounts=tuple(changed)))
+                emit(tx, Invalidation(accounts=tuple(changed)))
             return list(changed)
 
         return self._db.write(work, BATCH_SECONDS)
@@ -174,7 +174,7 @@ class Bulk:
             first_id = tx.new_id(len(followers))
             added, viewers = tx.run(ADD_FOLLOWS, followers=followers, followees=followees, first_id=first_id)[0]
             if added:
-                emit(tx, Outdated(viewers=tuple(viewers)))
+                emit(tx, Invalidation(viewers=tuple(viewers)))
             return int(added)
 
         return self._db.write(work, BATCH_SECONDS)
@@ -194,7 +194,7 @@ class Bulk:
                 outdate_hours(tx, (tweet.id for tweet in new.values()))
                 outdate_days(tx, (tweet.id for tweet in new.values()))
                 authors = tuple({tweet.author_id for tweet in new.values()})
-                emit(tx, Outdated(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
+                emit(tx, Invalidation(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
             return len(new)
 
         return self._db.write(work, BATCH_SECONDS)
@@ -208,7 +208,7 @@ class Bulk:
             added, viewers, changed = tx.run(_ADD_FAVORITES, users=users, tweets=tweets, first_id=first_id)[0]
             if added:
                 outdate_days(tx, changed)
-                emit(tx, Outdated(viewers=tuple(viewers), tweets=tuple(changed)))
+                emit(tx, Invalidation(viewers=tuple(viewers), tweets=tuple(changed)))
             return int(added)
 
         return self._db.write(work, BATCH_SECONDS)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from core.events import Changed
-from core.runtime_settings import StoredPolicy
+from core.runtime_settings import StoredSettings
 from graph.database import Database, Query, Transaction
 from graph.outbox import emit
 
@@ -23,7 +23,7 @@ _WRITE_ONCE = Query(
     """,
 )
 
-_LOCK_POLICY = Query(
+_LOCK_SETTINGS = Query(
     "instance.lock_policy", "MERGE (i:Instance {name: 'wrenfeed'}) SET i._lock = true REMOVE i._lock RETURN i.policy"
 )
 
@@ -69,20 +69,20 @@ class Instance:
     def has_users(self) -> bool:
         return bool(self._db.run(_HAS_USERS)[0][0])
 
-    def policy(self) -> StoredPolicy:
-        return _to_policy(self.get("policy"))
+    def runtime_settings(self) -> StoredSettings:
+        return _to_settings(self.get("policy"))
 
-    def change_policy(self, changes: Mapping[str, Any]) -> Changed:
+    def change_settings(self, changes: Mapping[str, Any]) -> Changed:
         """None takes a value out, so that the configured one holds again."""
 
         def work(tx: Transaction) -> Changed:
-            old = _to_policy(tx.run(_LOCK_POLICY)[0][0])
+            old = _to_settings(tx.run(_LOCK_SETTINGS)[0][0])
             values = {name: value for name, value in {**old.values, **changes}.items() if value is not None}
             if values == old.values:
                 return Changed()
-            new = StoredPolicy(values, old.version + 1)
+            new = StoredSettings(values, old.version + 1)
             tx.run(_WRITE, values={"policy": msgspec.json.encode(new).decode()})
-            return emit(tx, Changed(policy=new))
+            return emit(tx, Changed(runtime_settings=new))
 
         return self._db.write(work)
 
@@ -102,5 +102,5 @@ class Instance:
         self._db.run(_RECORD_RUN, run=msgspec.to_builtins(run))
 
 
-def _to_policy(stored: str | None) -> StoredPolicy:
-    return msgspec.json.decode(stored or "{}", type=StoredPolicy)
+def _to_settings(stored: str | None) -> StoredSettings:
+    return msgspec.json.decode(stored or "{}", type=StoredSettings)

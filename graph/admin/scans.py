@@ -45,7 +45,7 @@ _SEARCHABLE = {
 }
 
 
-class Inventory:
+class Scans:
     def __init__(self, db: Database) -> None:
         self._db = db
 

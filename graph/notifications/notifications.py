@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from core.clock import MINUTE
-from core.events import Announce, Event, Handoff, Notified, Push
+from core.events import Announce, Event, Notified, Push, WebhookDelivery
 from core.ids import time_of
 from core.notifications import MAX_REQUEST_NOTICES, NAMED_ACTORS, Cause, Notification
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
@@ -100,7 +100,7 @@ _LIST = Query(
     """,
 )
 
-_DOOMED = {
+_TO_DELETE = {
     name: Query(
         f"notifications.{name}",
         f"""
@@ -164,16 +164,16 @@ class Notifications:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, groups: Mapping[Cause, str], follow_ups: Sequence[Announce], handoff: bool) -> None:
+    def record(self, groups: Mapping[Cause, str], follow_ups: Sequence[Announce], to_webhook: bool) -> None:
         """Bring these causes, each with the group that it would join, into line with the graph. Safe to repeat.
 
-        Of causes with one key, the first that is not switched off counts. With `handoff`, the webhook is told too.
+        Of causes with one key, the first that is not switched off counts. With `to_webhook`, the webhook is told too.
         """
 
         def work(tx: Transaction) -> None:
             # The live horizon goes by the event's id, which must therefore be below those of its notifications.
             event_id = tx.new_id()
-            events = _record(tx, groups, handoff) if groups else []
+            events = _record(tx, groups, to_webhook) if groups else []
             rows = event_rows(event_id, events[0]) if events else []
             rows += [row for event in events[1:] for row in event_rows(tx.new_id(), event)]
             add_events(tx, rows + [row for one in follow_ups for row in event_rows(tx.new_id(), one, one.due)])
@@ -190,11 +190,11 @@ def forget_notifications(tx: Transaction, owner_id: int, limit: int) -> int:
 
 
 def _forget(tx: Transaction, which: str, id_: int, limit: int) -> int:
-    if doomed := tx.run(_DOOMED[which], id=id_, limit=limit)[0][0]:
-        lock(tx, users=[recipient_id for _, recipient_id, _ in doomed])
-        with _regrouping(tx, {group for _, _, group in doomed if group}) as regrouping:
-            regrouping.sizes.subtract(tx.run(_DELETE, keys=[key for key, _, _ in doomed])[0][0])
-    return len(doomed)
+    if to_delete := tx.run(_TO_DELETE[which], id=id_, limit=limit)[0][0]:
+        lock(tx, users=[recipient_id for _, recipient_id, _ in to_delete])
+        with _regrouping(tx, {group for _, _, group in to_delete if group}) as regrouping:
+            regrouping.sizes.subtract(tx.run(_DELETE, keys=[key for key, _, _ in to_delete])[0][0])
+    return len(to_delete)
 
 
 @contextmanager
@@ -206,7 +206,7 @@ def _regrouping(tx: Transaction, groups: Collection[str]) -> Iterator[_Regroupin
     regrouping.heads = msgspec.convert(tx.run(_LIST, sizes=sizes, named=NAMED_ACTORS)[0][0], list[Notification])
 
 
-def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list[Event]:
+def _record(tx: Transaction, groups: Mapping[Cause, str], to_webhook: bool) -> list[Event]:
     """Gives the events that tell of what is new: first the one for the stream, then those for devices."""
     ids = list({cause.recipient_id for cause in groups})
     lock(tx, users=ids)
@@ -250,5 +250,5 @@ def _record(tx: Transaction, groups: Mapping[Cause, str], handoff: bool) -> list
         previous = regrouping.old_heads.get(head.group, 0)
         if head.size <= ALWAYS_PUSHED or time_of(previous) // MINUTE < time_of(head.id) // MINUTE:
             events += [Push(head, id_) for id_ in recipients[head.recipient_id].subscriptions]
-            events += [Handoff(head)] if handoff else []
+            events += [WebhookDelivery(head)] if to_webhook else []
     return events

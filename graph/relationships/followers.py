@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from core.events import Outdated
+from core.events import Invalidation
 from core.ids import MAX_ID
 from core.viewer_state import FOLLOWING
 from graph.database import Database, Query, Transaction
@@ -17,7 +17,7 @@ CHUNK = 100_000
 # An author is `merging` from the moment that new lists leave them out until their followers' older lists are dropped.
 Merged = Literal["merging", "merged"]
 
-_AUDIENCES = Query(
+_FOLLOWER_COUNTS = Query(
     "audiences.of",
     "UNWIND $ids AS id MATCH (u:User {id: id}) RETURN collect([id, u.followers_count, u.merged])",
 )
@@ -69,18 +69,18 @@ _UNMERGE = Query(
 )
 
 
-class Reach(NamedTuple):
+class FollowerCount(NamedTuple):
     author_id: int
     size: int
     merged: Merged | None
 
 
-class Audiences:
+class Followers:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def of(self, authors: Collection[int]) -> list[Reach]:
-        return [Reach(*row) for row in self._db.run(_AUDIENCES, ids=list(authors))[0][0]]
+    def counts(self, authors: Collection[int]) -> list[FollowerCount]:
+        return [FollowerCount(*row) for row in self._db.run(_FOLLOWER_COUNTS, ids=list(authors))[0][0]]
 
     def followees(self, users: Collection[int]) -> dict[int, list[int]]:
         return dict(self._db.columns(_FOLLOWEES, ids=list(users)))
@@ -109,12 +109,12 @@ class Audiences:
             if ids := tx.run(_NO_LONGER_LARGE, followers=most_followers, limit=limit)[0][0]:
                 lock(tx, users=ids)
                 tx.run(_UNMERGE, ids=ids)
-                emit(tx, Outdated(authors=tuple(ids)))
+                emit(tx, Invalidation(authors=tuple(ids)))
             return len(ids)
 
         return self._db.write(work)
 
-    def followers(self, audiences: Iterable[Reach]) -> Iterator[list[tuple[int, list[int]]]]:
+    def in_chunks(self, audiences: Iterable[FollowerCount]) -> Iterator[list[tuple[int, list[int]]]]:
         """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
         authors: list[int] = []
         size = 0

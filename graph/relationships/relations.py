@@ -122,7 +122,7 @@ class Relations:
                 for bit, kind in _NOTIFYING.items()
                 if flipped & bit
             ]
-            return new, emit(tx, Changed(ties=steps), *reactions)
+            return new, emit(tx, Changed(viewer_state=steps), *reactions)
 
         return self._db.write(work)
 

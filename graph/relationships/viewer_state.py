@@ -15,12 +15,12 @@ from core.viewer_state import (
     RETWEETED,
     WATCHING,
     BitChange,
-    Ties,
-    TiesChange,
+    ViewerState,
+    ViewerStateChange,
 )
 from graph.database import Database, Query, Transaction
 
-RECENT_MARKS = 2000
+RECENT_TWEET_RELATIONS = 2000
 # Others decide how many block a user. Past this many, they are looked up only as that user comes across them.
 MAX_LOADED_BLOCKERS = 1000
 
@@ -42,7 +42,7 @@ _STEP = Query(
 
 _VERSION = Query("ties.version", "MATCH (u:User {id: $user_id}) RETURN u.ties_version")
 
-ALL_TIES = Query(
+WHOLE_STATE = Query(
     "ties.all",
     f"""
     MATCH (me:User {{id: $user_id}})
@@ -64,7 +64,7 @@ ALL_TIES = Query(
     """,
 )
 
-SOME_TIES = Query(
+PART_OF_STATE = Query(
     "ties.some",
     f"""
     MATCH (me:User {{id: $user_id}})
@@ -93,38 +93,40 @@ _BLOCKERS_AMONG = Query(
 
 
 def step(
-    tx: Transaction, user_id: int, relations: Sequence[BitChange] = (), marks: Sequence[BitChange] = ()
-) -> TiesChange:
+    tx: Transaction, user_id: int, relations: Sequence[BitChange] = (), tweet_relations: Sequence[BitChange] = ()
+) -> ViewerStateChange:
     """Number a change to the ties of a user, who must be locked."""
-    return TiesChange(user_id, tx.run(_STEP, user_id=user_id)[0][0], tuple(relations), tuple(marks))
+    return ViewerStateChange(user_id, tx.run(_STEP, user_id=user_id)[0][0], tuple(relations), tuple(tweet_relations))
 
 
-class TiesReader:
+class ViewerStates:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def all(self, user_id: int) -> Ties:
+    def all(self, user_id: int) -> ViewerState:
         """Every relation and the recent marks. The version is read first, so they are at least as new as it says."""
         versions = self._db.run(_VERSION, user_id=user_id)
-        rows = self._db.run(ALL_TIES, user_id=user_id, recent=RECENT_MARKS)
+        rows = self._db.run(WHOLE_STATE, user_id=user_id, recent=RECENT_TWEET_RELATIONS)
         if not (versions and rows):
-            return Ties()
+            return ViewerState()
         lacks_blockers, relations, favorites, retweeted = rows[0]
-        marks_from = max(
+        tweet_relations_from = max(
             # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
-            favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_MARKS else 0,
-            retweeted[-1] if len(retweeted) == RECENT_MARKS else 0,
+            favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_TWEET_RELATIONS else 0,
+            retweeted[-1] if len(retweeted) == RECENT_TWEET_RELATIONS else 0,
         )
-        marks = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
-        return Ties(_bits(relations), marks, marks_from, versions[0][0], lacks_blockers)
+        tweet_relations = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
+        return ViewerState(_bits(relations), tweet_relations, tweet_relations_from, versions[0][0], lacks_blockers)
 
     def blockers_among(self, user_id: int, users: Collection[int]) -> set[int]:
         return set(self._db.run(_BLOCKERS_AMONG, user_id=user_id, users=list(users))[0][0])
 
-    def some(self, user_id: int, users: Collection[int], tweets: Collection[int]) -> Ties:
-        for relations, marks in self._db.run(SOME_TIES, user_id=user_id, users=list(users), tweets=list(tweets)):
-            return Ties(dict(relations), dict(marks))
-        return Ties()
+    def some(self, user_id: int, users: Collection[int], tweets: Collection[int]) -> ViewerState:
+        for relations, tweet_relations in self._db.run(
+            PART_OF_STATE, user_id=user_id, users=list(users), tweets=list(tweets)
+        ):
+            return ViewerState(dict(relations), dict(tweet_relations))
+        return ViewerState()
 
 
 def _bits(groups: Iterable[tuple[int, Iterable[int]]]) -> dict[int, int]:

@@ -90,7 +90,7 @@ class Link(NamedTuple):
     shared_community: int | None
 
 
-class Circles:
+class FriendsOfFriends:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -66,7 +66,7 @@ class Member(NamedTuple):
     tags: list[tuple[str, int]]
 
 
-class Members:
+class Snapshots:
     def __init__(self, db: Database) -> None:
         self._db = db
 

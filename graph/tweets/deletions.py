@@ -55,7 +55,7 @@ class Deletions:
     def since(self, authors: Collection[int], after: int, limit: int) -> list[tuple[int, Tombstone]]:
         """Pairs of the deletion's id and what is left of the tweet, oldest first."""
         rows = self._db.columns(_SINCE, authors=list(authors), after=after, limit=limit)
-        return [(id_, msgspec.json.decode(husk, type=Tombstone)) for id_, husk in rows]
+        return [(id_, msgspec.json.decode(tombstone, type=Tombstone)) for id_, tombstone in rows]
 
     def prune(self, before: int, limit: int) -> int:
         return int(self._db.write(lambda tx: tx.run(_PRUNE, before=before, limit=limit), BATCH_SECONDS)[0][0])

@@ -77,9 +77,9 @@ class Favorites:
             if not held or held[0][0] == wanted:
                 return Changed()
             rows = tx.run(_ADD if wanted else _REMOVE, user_id=user_id, tweet_id=tweet_id, id=tx.new_id())
-            mark = BitChange(tweet_id, on=FAVORITED) if wanted else BitChange(tweet_id, off=FAVORITED)
+            bit_change = BitChange(tweet_id, on=FAVORITED) if wanted else BitChange(tweet_id, off=FAVORITED)
             tweet = to_tweet(rows[0][0])
-            change = Changed(tweets=(tweet,), ties=(step(tx, user_id, marks=[mark]),))
+            change = Changed(tweets=(tweet,), viewer_state=(step(tx, user_id, tweet_relations=[bit_change]),))
             return emit(tx, change, Reacted(Cause(tweet.author_id, "favorite", user_id, tweet_id)))
 
         return self._db.write(work)

@@ -13,7 +13,7 @@ from graph.records import to_tweet
 # Losing its label takes a tweet out of every index at once. Its edges, of which there may be millions, wait for the
 # purge. An imported tweet keeps its source key for good, so that importing the file again does not revive it.
 # What it quotes stays until the purge, for the delete frames of its retweets.
-_BURY = Query(
+_MARK_DELETED = Query(
     "tombstones.bury",
     """
     UNWIND $ids AS id
@@ -44,11 +44,11 @@ def recount(tx: Transaction, tweets: Sequence[Tweet], by: int) -> tuple[Tweet, .
     return tuple(map(to_tweet, tx.run(_RECOUNT, rows=rows)[0][0])) if rows else ()
 
 
-def bury(tx: Transaction, tweets: Sequence[Tweet]) -> Changed:
+def mark_deleted(tx: Transaction, tweets: Sequence[Tweet]) -> Changed:
     """Delete those of `tweets` that still exist. The caller emits the change."""
     touched = (id_ for tweet in tweets for id_ in (tweet.id, *tweet.links.values()))
     lock(tx, users=(tweet.author_id for tweet in tweets), tweets=touched)
-    ids = set(tx.run(_BURY, ids=[tweet.id for tweet in tweets])[0][0])
-    buried = [tweet for tweet in tweets if tweet.id in ids]
-    release(tx, [media.id for tweet in buried for media in tweet.media])
-    return Changed(tweets=recount(tx, buried, -1), deleted_tweets=tuple(ids))
+    ids = set(tx.run(_MARK_DELETED, ids=[tweet.id for tweet in tweets])[0][0])
+    deleted = [tweet for tweet in tweets if tweet.id in ids]
+    release(tx, [media.id for tweet in deleted for media in tweet.media])
+    return Changed(tweets=recount(tx, deleted, -1), deleted_tweets=tuple(ids))

@@ -8,7 +8,7 @@ from core.clock import SECOND, system_clock
 from core.errors import Conflict, no_such_tweet, no_such_user
 from core.events import Changed, Posted, Reacted
 from core.notifications import Cause
-from core.tweets import Receipt, Tweet
+from core.tweets import IdempotencyKey, Tweet
 from core.viewer_state import RETWEETED, BitChange
 from graph.database import BATCH_SECONDS, WRITE_SECONDS, Database, Query, Transaction
 from graph.locks import LOCK_USERS, lock
@@ -17,7 +17,9 @@ from graph.outbox import ADD_EVENTS, emit, event_rows
 from graph.records import from_tweet, to_tweet
 from graph.relationships.viewer_state import step
 from graph.tweets.deletions import record_deletions, tombstones_of
-from graph.tweets.tombstones import bury, recount
+from graph.tweets.tombstones import mark_deleted, recount
+
+# An idempotency key is stored as a node with the label `Receipt`.
 
 # Makes `t` of `row` and `author`. Adding to a property locks its node first, so the counter is exact.
 CREATE_TWEET = """
@@ -31,7 +33,7 @@ CREATE_TWEET = """
 _POST = f"""
     MATCH (author:User {{id: row.properties.author_id}}) WHERE author.status IS NULL
     {CREATE_TWEET}
-    FOREACH (receipt IN $receipts | CREATE (r:Receipt) SET r = receipt)
+    FOREACH (key IN $keys | CREATE (r:Receipt) SET r = key)
     {ADD_EVENTS}
     RETURN t.id
 """
@@ -46,7 +48,7 @@ _POST_AT_ONCE = Query(
     f"""
     WITH $row AS row WHERE timestamp() < $deadline
       AND NOT EXISTS {{ (:Tweet {{id: row.properties.id}}) }}
-      AND NOT EXISTS {{ UNWIND $receipts AS receipt MATCH (:Receipt {{key: receipt.key}}) }}
+      AND NOT EXISTS {{ UNWIND $keys AS key MATCH (:Receipt {{key: key.key}}) }}
     {LOCK_USERS}
     {_POST}
     """,
@@ -69,7 +71,7 @@ _RETWEET = Query(
     """,
 )
 
-_RECEIPT = Query(
+_POSTED_WITH_KEY = Query(
     "tweets.receipt",
     """
     MATCH (r:Receipt {key: $key})
@@ -78,7 +80,7 @@ _RECEIPT = Query(
     """,
 )
 
-_PRUNE_RECEIPTS = Query(
+_PRUNE_KEYS = Query(
     "tweets.prune_receipts",
     "MATCH (r:Receipt) WHERE r.tweet_id < $before WITH r LIMIT $limit DELETE r RETURN count(*)",
 )
@@ -93,24 +95,24 @@ class Tweets:
     def by_id(self, ids: Collection[int]) -> dict[int, Tweet]:
         return {row["id"]: to_tweet(row) for row in self._db.run(_BY_ID, ids=list(ids))[0][0]}
 
-    def posted_with(self, author_id: int, receipt: Receipt) -> Tweet | None:
-        return _earlier_tweet(self._db, author_id, receipt)
+    def posted_with(self, author_id: int, key: IdempotencyKey) -> Tweet | None:
+        return _earlier_tweet(self._db, author_id, key)
 
     def post(
-        self, draft: Tweet, media_ids: Sequence[int] = (), receipt: Receipt | None = None
+        self, draft: Tweet, media_ids: Sequence[int] = (), key: IdempotencyKey | None = None
     ) -> tuple[Tweet, Changed]:
-        """Store `draft` under a new id, or give the tweet that `receipt` has already made."""
-        if not (media_ids or draft.links) and (posted := self._post_at_once(draft, receipt)):
+        """Store `draft` under a new id, or give the tweet that `key` has already made."""
+        if not (media_ids or draft.links) and (posted := self._post_at_once(draft, key)):
             return posted, Changed()
 
         def work(tx: Transaction) -> tuple[Tweet, Changed]:
             lock(tx, users=draft.linked_users, tweets=draft.links.values())
-            if receipt and (earlier := _earlier_tweet(tx, draft.author_id, receipt)):
+            if key and (earlier := _earlier_tweet(tx, draft.author_id, key)):
                 return earlier, Changed()
             tweet = replace(draft, id=tx.new_id())
             if media_ids:
                 tweet = replace(tweet, media=attach_to_tweet(tx, tweet.author_id, media_ids, tweet.id))
-            parents = _create(tx, tweet, receipt)
+            parents = _create(tx, tweet, key)
             return tweet, emit(tx, Changed(tweets=parents)) if parents else Changed()
 
         return self._db.write(work)
@@ -122,8 +124,8 @@ class Tweets:
                 return to_tweet(row[0]), Changed()
             retweet = Tweet(tx.new_id(), user_id, retweet_of_id=original.id, retweet_of_user_id=original.author_id)
             originals = _create(tx, retweet, None)
-            mark = step(tx, user_id, marks=[BitChange(original.id, on=RETWEETED)])
-            return retweet, emit(tx, Changed(tweets=originals, ties=(mark,)), _retweeted(retweet))
+            bit_change = step(tx, user_id, tweet_relations=[BitChange(original.id, on=RETWEETED)])
+            return retweet, emit(tx, Changed(tweets=originals, viewer_state=(bit_change,)), _retweeted(retweet))
 
         return self._db.write(work)
 
@@ -135,41 +137,41 @@ class Tweets:
 
         def work(tx: Transaction) -> Changed:
             tombstones = tombstones_of(tx, [tweet])
-            change = bury(tx, [tweet])
+            change = mark_deleted(tx, [tweet])
             if not change.deleted_tweets:
                 return change
             record_deletions(tx, tombstones)
             if not tweet.retweet_of_id:
                 return emit(tx, change)
-            mark = step(tx, tweet.author_id, marks=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
-            return emit(tx, replace(change, ties=(mark,)), _retweeted(tweet))
+            bit_change = step(tx, tweet.author_id, tweet_relations=[BitChange(tweet.retweet_of_id, off=RETWEETED)])
+            return emit(tx, replace(change, viewer_state=(bit_change,)), _retweeted(tweet))
 
         return self._db.write(work)
 
-    def prune_receipts(self, before: int, limit: int) -> int:
-        return int(self._db.write(lambda tx: tx.run(_PRUNE_RECEIPTS, before=before, limit=limit), BATCH_SECONDS)[0][0])
+    def prune_idempotency_keys(self, before: int, limit: int) -> int:
+        return int(self._db.write(lambda tx: tx.run(_PRUNE_KEYS, before=before, limit=limit), BATCH_SECONDS)[0][0])
 
-    def _post_at_once(self, draft: Tweet, receipt: Receipt | None) -> Tweet | None:
+    def _post_at_once(self, draft: Tweet, key: IdempotencyKey | None) -> Tweet | None:
         tweet = replace(draft, id=self._db.ids.take())
         guards = {"deadline": system_clock() + _START_WITHIN, "users": sorted(tweet.linked_users)}
-        if self._db.run(_POST_AT_ONCE, **guards, **_parameters(tweet, receipt)):
+        if self._db.run(_POST_AT_ONCE, **guards, **_parameters(tweet, key)):
             return tweet
         # The statement may have been sent twice, over a connection that broke after the commit.
         stored = self.by_id([tweet.id]).get(tweet.id)
         return stored if stored and (stored.author_id, stored.text) == (tweet.author_id, tweet.text) else None
 
 
-def _parameters(tweet: Tweet, receipt: Receipt | None) -> dict[str, object]:
+def _parameters(tweet: Tweet, key: IdempotencyKey | None) -> dict[str, object]:
     return {
         "row": from_tweet(tweet),
-        "receipts": [_receipt_row(tweet, receipt)] if receipt else [],
+        "keys": [_key_row(tweet, key)] if key else [],
         "events": event_rows(tweet.id, Posted(tweet.id, tweet.author_id)),
     }
 
 
-def _create(tx: Transaction, tweet: Tweet, receipt: Receipt | None) -> tuple[Tweet, ...]:
+def _create(tx: Transaction, tweet: Tweet, key: IdempotencyKey | None) -> tuple[Tweet, ...]:
     """The tweets that it links to must be locked. Gives those whose counters moved."""
-    if not tx.run(POST, **_parameters(tweet, receipt)):
+    if not tx.run(POST, **_parameters(tweet, key)):
         raise no_such_user()
     for field, other in tweet.links.items():
         if not tx.run(_LINK[field], id=tweet.id, other=other):
@@ -181,13 +183,13 @@ def _retweeted(retweet: Tweet) -> Reacted:
     return Reacted(Cause(retweet.retweet_of_user_id, "retweet", retweet.author_id, retweet.retweet_of_id))
 
 
-def _receipt_row(tweet: Tweet, receipt: Receipt) -> dict[str, object]:
-    return {"key": f"{tweet.author_id}:{receipt.key}", "fingerprint": receipt.fingerprint, "tweet_id": tweet.id}
+def _key_row(tweet: Tweet, key: IdempotencyKey) -> dict[str, object]:
+    return {"key": f"{tweet.author_id}:{key.key}", "fingerprint": key.fingerprint, "tweet_id": tweet.id}
 
 
-def _earlier_tweet(db: Database | Transaction, author_id: int, receipt: Receipt) -> Tweet | None:
-    for row in db.run(_RECEIPT, key=f"{author_id}:{receipt.key}"):
-        if row["fingerprint"] != receipt.fingerprint:
+def _earlier_tweet(db: Database | Transaction, author_id: int, key: IdempotencyKey) -> Tweet | None:
+    for row in db.run(_POSTED_WITH_KEY, key=f"{author_id}:{key.key}"):
+        if row["fingerprint"] != key.fingerprint:
             raise Conflict("idempotency_key_reused", "This Idempotency-Key was already used for another tweet.")
         if row["tweet"] is None:
             raise Conflict("tweet_deleted", "The tweet posted with this Idempotency-Key has since been deleted.")

@@ -16,7 +16,7 @@ SIMILAR = 20
 
 
 def run(graph: Graph, at: int, progress: Callable[[str], None]) -> str:
-    network = Network.of(graph.members.all(at), at, progress)
+    network = Network.of(graph.snapshots.all(at), at, progress)
     if not network.size:
         return "found no users"
     run_id, done = graph.suggestions.begin(), 0

@@ -27,7 +27,7 @@ def started(settings):
         yield site
 
 
-def facts(site):
+def state(site):
     nodes = site.cypher("MATCH (n) RETURN labels(n), properties(n)")
     edges = site.cypher("MATCH (a)-[r]->(b) RETURN a.id, type(r), properties(r), b.id, b.key")
     return sorted(map(repr, nodes)), sorted(map(repr, edges)), site.cypher("SHOW INDEXES YIELD name ORDER BY name")
@@ -48,7 +48,7 @@ def test_every_fact_and_file_comes_back_even_from_an_instance_that_was_killed(in
         bob.follow(ann)
         media = upload(ann)
         bob.favorite(ann.tweet("A #wren 🐦", media_ids=[media["id"]]))
-        before, home = facts(site), bob.items("/v1/timelines/home")
+        before, home = state(site), bob.items("/v1/timelines/home")
         files = [fetch(site, media[name]).data for name in ("url", "preview_url")]
         assert reason(back_up, old, folder) == "already_running"
         site.neo4j.kill()
@@ -60,7 +60,7 @@ def test_every_fact_and_file_comes_back_even_from_an_instance_that_was_killed(in
 
     with started(new) as site:
         assert site.keys("home") == []
-        assert facts(site) == before
+        assert state(site) == before
         assert bob.on(site).items("/v1/timelines/home") == home
         assert [fetch(site, media[name]).data for name in ("url", "preview_url")] == files
     assert reason(restore, new, folder) == "not_empty"

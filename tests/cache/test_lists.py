@@ -7,7 +7,7 @@ from cache.keys import by_bucket, key_for
 from cache.timelines import pack_entries
 from core.ids import MAX_ID
 from core.paging import Bounds
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 
 pytestmark = pytest.mark.distributed
 
@@ -23,11 +23,11 @@ ids = st.builds(int.__add__, st.sampled_from([1, 2**32 - 8, 2**53 - 8, 2**62 + 2
     bounds=st.builds(Bounds, ids | st.just(0), ids | st.just(MAX_ID), st.booleans()),
 )  # fmt: skip
 def test_a_list_is_sorted_and_complete_above_its_floor(site, pulled, pushed, capacity, limit, bounds):
-    homes, policy = site.cache.homes, Policy(timeline_length=capacity)
+    homes, runtime_settings = site.cache.homes, RuntimeSettings(timeline_length=capacity)
     site.flush()
     entries = [(id_, 7) for id_ in sorted(pulled, reverse=True)]
-    site.cache.send([homes.fill(1, homes.lease([1])[1], entries[: capacity + 1], [42], policy)])
-    site.cache.stream(homes.push({1: pack_entries((id_, 7) for id_ in pushed)}, policy))
+    site.cache.send([homes.fill(1, homes.lease([1])[1], entries[: capacity + 1], [42], runtime_settings)])
+    site.cache.stream(homes.push({1: pack_entries((id_, 7) for id_ in pushed)}, runtime_settings))
 
     (part,) = homes.read([1], bounds, limit, 60)
 
@@ -54,7 +54,7 @@ def test_many_lists_are_read_as_one(site, owners, limit, bounds):
     authors, entries = site.cache.authors, sorted(owners.items(), reverse=True)
     site.flush()
     lists = {owner: ([entry for entry in entries if entry[1] == owner], []) for owner in range(1, 6)}
-    authors.build(list(lists), lambda _: lists, Policy())
+    authors.build(list(lists), lambda _: lists, RuntimeSettings())
 
     slices, missing = authors.read_merged(range(1, 8), bounds, limit, 60)
 

@@ -53,7 +53,7 @@ def test_a_block_and_its_lifting_hold_on_their_next_read(site, outcast, cat):
 
 
 def test_a_slow_look_up_does_not_undo_a_change(site, outcast, cat, monkeypatch):
-    look_up = site.graph.ties.blockers_among
+    look_up = site.graph.viewer_state.blockers_among
 
     def overtaken(viewer_id, users):
         blockers = look_up(viewer_id, users)
@@ -61,6 +61,6 @@ def test_a_slow_look_up_does_not_undo_a_change(site, outcast, cat, monkeypatch):
             cat.delete("/v1/me/blocks/@ann")
         return blockers
 
-    monkeypatch.setattr(site.graph.ties, "blockers_among", overtaken)
+    monkeypatch.setattr(site.graph.viewer_state, "blockers_among", overtaken)
     shared(outcast)
     assert shared(outcast) == ["by dan", "by cat"]

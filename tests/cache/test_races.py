@@ -64,7 +64,9 @@ def test_a_slow_fill_does_not_revive_a_deleted_tweet(site, ann, bob, after_next,
 
 def test_a_slow_fill_does_not_undo_a_favorite(site, ann, bob, after_next):
     tweet = int(ann.tweet("hello"))
-    after_next(site.graph.ties, "all", lambda: site.cache.apply(site.graph.favorites.set(int(bob.id), tweet, True)))
+    after_next(
+        site.graph.viewer_state, "all", lambda: site.cache.apply(site.graph.favorites.set(int(bob.id), tweet, True))
+    )
     bob.get(f"/v1/tweets/{tweet}")
     seen = bob.get(f"/v1/tweets/{tweet}")
     assert (seen["favorited"], seen["favorites_count"]) == (True, 1)

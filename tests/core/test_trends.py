@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from core.language import Language, LanguageName
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.trends import counting
 from core.trends.counting import Post, Tally, usual_shares
 from core.trends.ranking import Ranking
@@ -18,7 +18,7 @@ def tally(texts):
 
 
 def trending(texts, usual=("nice weather",) * 20):
-    return Ranking(ENGLISH, Policy()).trending(tally(texts), [tally(usual).pack()] * 168)
+    return Ranking(ENGLISH, RuntimeSettings()).trending(tally(texts), [tally(usual).pack()] * 168)
 
 
 @pytest.mark.parametrize(

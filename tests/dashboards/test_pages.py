@@ -83,7 +83,7 @@ def test_an_admin_changes_k_and_every_process_follows(site, visit, ann, bob):
     bob.follow(ann)
     texts = ann.tweet_many(8)
     with site.with_settings() as other, visit() as page:
-        assert other.wrenfeed.policy.get().timeline_length == 1000
+        assert other.wrenfeed.runtime_settings.get().timeline_length == 1000
         sign_in(site, page, "root", "admin")
         go(page, "Admin")
         page.get_by_label("timeline length").fill("3")

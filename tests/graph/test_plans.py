@@ -9,8 +9,7 @@ import pytest
 from core.ids import MAX_ID
 from core.viewer_state import FOLLOWING
 from graph.database import Query
-from graph.relationships import relations
-from graph.relationships import viewer_state as ties
+from graph.relationships import relations, viewer_state
 from graph.timelines import timelines
 from graph.tweets import conversations, favorites
 from tests.support.queries import all_queries, hidden_queries, queries_in, queries_of, sources
@@ -78,8 +77,8 @@ def test_no_query_scans_or_reads_a_whole_history(site, crowd):
         (favorites.OF_TWEET, {"tweet_id": 101}),
         (relations.INCOMING[FOLLOWING], {}),
         *((queries[upward], {"key": 1}) for queries in by_key for upward in (False, True)),
-        (ties.ALL_TIES, {"recent": PAGE}),
-        (ties.SOME_TIES, {"users": [1, 2], "tweets": [101, 102]}),
+        (viewer_state.WHOLE_STATE, {"recent": PAGE}),
+        (viewer_state.PART_OF_STATE, {"users": [1, 2], "tweets": [101, 102]}),
     ]
     for query, parameters in cases:
         everything = {"user_id": 0, "after": 0, "before": MAX_ID, "limit": PAGE} | parameters

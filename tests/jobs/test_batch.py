@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from app.job_subprocess import run_apart
+from app.job_subprocess import run_in_subprocess
 from core.clock import HOUR
 from core.errors import Conflict
 from graph import leases
@@ -42,7 +42,9 @@ def test_a_worker_that_lost_its_lease_ends_the_job_and_leaves_the_later_run_on_r
     for name, value in site.environment.items():
         monkeypatch.setenv(name, value)
     stalled, other = (
-        BatchRunner(site.graph, lambda: site.now, [BatchJob("rollup", HOUR, lambda _: "taken over", heavy=True)])
+        BatchRunner(
+            site.graph, lambda: site.now, [BatchJob("rollup", HOUR, lambda _: "taken over", in_subprocess=True)]
+        )
         for _ in range(2)
     )
 
@@ -50,9 +52,9 @@ def test_a_worker_that_lost_its_lease_ends_the_job_and_leaves_the_later_run_on_r
         site.cypher("MATCH (l:Lease {name: 'job:rollup'}) SET l.holder = 'stalled', l.until = 0")
         other.run(name)
         assert lost.wait(30)
-        return run_apart(threading.Event(), name, at, lost)
+        return run_in_subprocess(threading.Event(), name, at, lost)
 
-    stalled.move_heavy_jobs(lose_the_lease)
+    stalled.use_subprocesses(lose_the_lease)
     with pytest.raises(ChildProcessError, match="took the job over"):
         stalled.run("rollup")
     assert site.graph.instance.job_runs()["rollup"].result == "taken over"

@@ -71,7 +71,7 @@ def test_the_job_comes_round_after_growth_or_a_pause_but_not_during_an_import(si
     assert runs_after(SECOND)
     assert not runs_after(5 * MINUTE)
     assert runs_after(6 * MINUTE)
-    site.graph.bulk.ensure_users({f"u{number}": f"u{number}" for number in range(20)})
+    site.graph.importing.ensure_users({f"u{number}": f"u{number}" for number in range(20)})
     assert not runs_after(MINUTE)
     assert runs_after(graph_jobs.CALM)
 

@@ -20,8 +20,8 @@ def admin(site):
 
 def imported(site, at, texts, name="old"):
     """Each text is by another author."""
-    known, _ = site.graph.bulk.ensure_users({f"{name}{n}": f"{name}{n}" for n in range(len(texts))})
-    site.graph.bulk.add_tweets(
+    known, _ = site.graph.importing.ensure_users({f"{name}{n}": f"{name}{n}" for n in range(len(texts))})
+    site.graph.importing.add_tweets(
         {f"{name} {at} {n}": Tweet(first_id_at(at + n), known[f"{name}{n}"].id, text) for n, text in enumerate(texts)}
     )
 

@@ -45,8 +45,8 @@ def each(site, kind, command, *arguments):
 DAMAGE = {
     "user_counters": lambda site, tweet, ann: change(site, "User", "followers_count = -15"),
     "tweet_counters": lambda site, tweet, ann: change(site, "Tweet", "replies_count = 7"),
-    "cached_accounts": lambda site, tweet, ann: site.cache.send([site.cache.accounts.bury(ann)]),
-    "cached_tweets": lambda site, tweet, ann: site.cache.send([site.cache.tweets.bury(tweet)]),
+    "cached_accounts": lambda site, tweet, ann: site.cache.send([site.cache.accounts.mark_deleted(ann)]),
+    "cached_tweets": lambda site, tweet, ann: site.cache.send([site.cache.tweets.mark_deleted(tweet)]),
     "cached_ties": lambda site, tweet, ann: each(site, "ties", "HDEL", f"u{ann}"),
     "home_timelines": lambda site, tweet, ann: each(site, "home", "LPOP"),
     "user_timelines": lambda site, tweet, ann: each(site, "author", "LPOP"),

@@ -3,7 +3,7 @@ import pytest
 from app.upgrade import QUIET_PERIOD
 from core.clock import SECOND
 from core.errors import SetupError
-from core.traffic import Pulse
+from core.traffic import Heartbeat
 from migrations.runner import LATEST, migrate
 from tests.support.site import at_once
 
@@ -42,8 +42,8 @@ def test_an_upgrade_finishes_only_after_the_older_processes_have_been_gone_for_a
 
     for _ in range(2):
         site.advance(QUIET_PERIOD)
-        site.cache.load.beat("older", Pulse("worker", site.now))
-        site.cache.load.beat("newer", Pulse("api", site.now + 10 * QUIET_PERIOD, schema=LATEST))
+        site.cache.traffic.beat("older", Heartbeat("worker", site.now))
+        site.cache.traffic.beat("newer", Heartbeat("api", site.now + 10 * QUIET_PERIOD, schema=LATEST))
         assert batch.run_if_due("upgrade") is None
     assert "waiting" in site.run_job("upgrade").result
 

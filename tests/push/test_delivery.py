@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 from core.clock import HOUR, MINUTE, SECOND
 from core.settings import Settings
 from graph.notifications import notifications, subscriptions
-from jobs import delivery as courier
+from jobs import delivery
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
@@ -93,8 +93,8 @@ def test_a_refusal_is_final_and_a_redirect_is_not_followed(site, ann, bob, recei
 
 
 def test_a_slow_service_delays_no_other(site, ann, bob, cat, receiver, monkeypatch):
-    monkeypatch.setattr(courier, "UNDER_WAY_PER_HOST", 2)
-    pushing = site.worker.couriers[0]
+    monkeypatch.setattr(delivery, "UNDER_WAY_PER_HOST", 2)
+    pushing = site.worker.deliveries[0]
     with Receiver() as slow:
         slow.awake.clear()
         cat.post(URL, slow.subscription())
@@ -110,7 +110,7 @@ def test_a_slow_service_delays_no_other(site, ann, bob, cat, receiver, monkeypat
         eventually(lambda: receiver.requests)
 
         slow.awake.set()
-        site.advance(courier.CROWDED_PAUSE)
+        site.advance(delivery.CROWDED_PAUSE)
         site.drain()
         assert len(slow.requests) == 3
 
@@ -120,12 +120,12 @@ def test_a_push_under_way_is_taken_over_only_from_a_worker_that_has_stopped(site
     bob.tweet("hi @ann")
     site.worker.outbox.drain()
     for _ in range(4):
-        site.worker.couriers[0].step()
-        site.advance(courier.LEASE // 2)
+        site.worker.deliveries[0].step()
+        site.advance(delivery.LEASE // 2)
     with site.with_settings() as other:
-        assert other.worker.couriers[0].step() == 0
-        other.advance(courier.LEASE)
-        assert other.worker.couriers[0].step() == 1
+        assert other.worker.deliveries[0].step() == 0
+        other.advance(delivery.LEASE)
+        assert other.worker.deliveries[0].step() == 1
         receiver.awake.set()
 
 
@@ -220,18 +220,18 @@ def test_the_webhook_is_signed_and_keeps_its_id_when_tried_again(site, hooked, r
 
 
 def test_a_webhook_that_keeps_failing_is_parked_and_can_be_retried(site, hooked, receiver, ann, bob):
-    receiver.answers = [(500, {})] * (len(courier.BACK_OFF) + 1)
+    receiver.answers = [(500, {})] * (len(delivery.BACK_OFF) + 1)
     bob.tweet("hi @ann")
     while receiver.answers:
         hooked.drain()
-        hooked.advance(max(courier.BACK_OFF))
+        hooked.advance(max(delivery.BACK_OFF))
 
     admin = site.key("admin")
     [parked] = admin.items("/v1/admin/parked-events")
     assert parked["error"].endswith("answered 500")
     admin.post(f"/v1/admin/parked-events/{parked['id']}/retry")
     hooked.drain()
-    assert (len(receiver.requests), site.count("(:Event)")) == (len(courier.BACK_OFF) + 2, 0)
+    assert (len(receiver.requests), site.count("(:Event)")) == (len(delivery.BACK_OFF) + 2, 0)
 
 
 @pytest.mark.parametrize("secret", [None, "whsec_c2hvcnQ=", "not base64, though long enough to be a secret"])

@@ -26,7 +26,7 @@ def flood(site, author, count, **fields):
     """Store tweets of yesterday that say `wren`."""
     start = first_id_at(site.now - DAY) + site.count("(:Tweet)")
     tweets = [Tweet(start + number, int(author.id), "wren", **fields) for number in range(count)]
-    site.graph.bulk.add_tweets({str(tweet.id): tweet for tweet in tweets})
+    site.graph.importing.add_tweets({str(tweet.id): tweet for tweet in tweets})
     return str(start)
 
 

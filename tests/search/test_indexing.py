@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from app.job_subprocess import run_apart
+from app.job_subprocess import run_in_subprocess
 from core.clock import MINUTE
 from core.errors import Unavailable
 from jobs.indexing import Indexer
@@ -144,7 +144,9 @@ def test_an_import_is_indexed_and_the_command_rebuilds(site, ann, tmp_path):
 def test_a_heavy_job_reports_from_its_own_process(site, ann, monkeypatch):
     for name, value in site.environment.items():
         monkeypatch.setenv(name, value)
-    assert run_apart(threading.Event(), "reindex", site.now, threading.Event()) == "indexed 0 tweets and 1 users"
+    assert (
+        run_in_subprocess(threading.Event(), "reindex", site.now, threading.Event()) == "indexed 0 tweets and 1 users"
+    )
     monkeypatch.setenv("WRENFEED_SEARCH_URL", "http://127.0.0.1:1")
     with pytest.raises(ChildProcessError, match="search_unavailable"):
-        run_apart(threading.Event(), "reindex", site.now, threading.Event())
+        run_in_subprocess(threading.Event(), "reindex", site.now, threading.Event())

@@ -89,5 +89,5 @@ def running_gateway(site):
         stop.set()
         # Any news wakes it, which saves waiting for its next look at `stop`.
         if site.cache.valkey.is_up():
-            site.wrenfeed.horizon.publish()
+            site.wrenfeed.watermark.publish()
         thread.join()

@@ -85,16 +85,16 @@ class Site:
         return self.key("users", acting_as=f"@{username}")
 
     def configure(self, **changes):
-        self.wrenfeed.policy.change(changes)
+        self.wrenfeed.runtime_settings.change(changes)
 
     def advance(self, ms):
         self.now += ms
 
     def drain(self):
         self.worker.outbox.drain()
-        for courier in self.worker.couriers:
-            courier.drain()
-        self.wrenfeed.horizon.publish()
+        for delivery in self.worker.deliveries:
+            delivery.drain()
+        self.wrenfeed.watermark.publish()
         self.wrenfeed.search.indexes.refresh()
 
     def run_job(self, name, at=None):

@@ -26,14 +26,14 @@ def list_field(item: type[Schema]) -> fields.List[Any]:
     return fields.List(fields.Nested(item), required=True)
 
 
-class Answer(Schema):
+class ResponseSchema(Schema):
     """Later releases may add fields to any answer, and the document says so."""
 
     class Meta:
         unknown = INCLUDE
 
 
-class AuthorSchema(Answer):
+class AuthorSchema(ResponseSchema):
     id = Id(required=True)
     username = Text("daily_wren", required=True)
     display_name = Text("The Daily Wren", "The username, if none is set.", required=True)
@@ -41,7 +41,7 @@ class AuthorSchema(Answer):
     protected = flag_field("Only approved followers see what they do.")
 
 
-class RelationshipSchema(Answer):
+class RelationshipSchema(ResponseSchema):
     following = flag_field("You follow them.")
     followed_by = flag_field("They follow you.")
     requested = flag_field("Your follow awaits their approval.")
@@ -61,7 +61,7 @@ class UserSchema(AuthorSchema):
     notification_kinds = fields.List(Text("mention"), metadata={"description": "Only on your own: those switched on."})
 
 
-class SpanSchema(Answer):
+class SpanSchema(ResponseSchema):
     text = Text("birding", "Without the # or @.", required=True)
     start = fields.Integer(required=True, metadata={"description": "In code points, at the # or @.", "example": 24})
     end = fields.Integer(required=True, metadata={"description": "Exclusive.", "example": 32})
@@ -71,7 +71,7 @@ class MentionSchema(SpanSchema):
     user_id = Id(required=True)
 
 
-class MediaSchema(Answer):
+class MediaSchema(ResponseSchema):
     id = Id(required=True)
     type = fields.String(required=True, validate=validate.OneOf(["image", "video"]))
     url = Text("https://feed.example.com/media/r7Yp2LmN0aEd.jpg", required=True)
@@ -81,7 +81,7 @@ class MediaSchema(Answer):
     alt_text = Text("A small brown bird on a log.", required=True, allow_none=True)
 
 
-class TweetSchema(Answer):
+class TweetSchema(ResponseSchema):
     id = Id(required=True)
     text = Text("A wren in the woodpile! #birding", "Plain text, never markup.", required=True)
     created_at = time_field()
@@ -109,7 +109,7 @@ class TweetSchema(Answer):
     retweeted = flag_field("You have retweeted it.")
 
 
-class PageSchema(Answer):
+class PageSchema(ResponseSchema):
     next = Text(
         f"/v1/timelines/home?max_id={EXAMPLE_ID}",
         "The next page, ready to call. Only null means the end: a page can be short, or empty, before it.",

@@ -7,7 +7,7 @@ from marshmallow import fields, validate
 from app.api.context import Blueprint, audited, caller, wrenfeed
 from app.api.v1.parameters import CountQuery, CursorQuery, Text
 from app.api.v1.responses import cursor_page, json_response, no_content, page_url
-from app.api.v1.schemas import Answer, PageSchema, count_field, list_field, time_field
+from app.api.v1.schemas import PageSchema, ResponseSchema, count_field, list_field, time_field
 from core.paging import Bounds
 
 blp = Blueprint("Trends", "Hashtags, words and phrases that more people use than usual.")
@@ -20,7 +20,7 @@ _NAME = {
 }
 
 
-class TrendSchema(Answer):
+class TrendSchema(ResponseSchema):
     name = Text("#DawnChorus", "The commonest spelling.", required=True)
     kind = Text(
         "trending",
@@ -46,7 +46,7 @@ class TrendQuery(CountQuery):
     offset = fields.Integer(load_default=0, validate=validate.Range(0, 100), metadata={"description": "Set by `next`."})
 
 
-class HiddenTrendSchema(Answer):
+class HiddenTrendSchema(ResponseSchema):
     name = Text("kingfisher", required=True)
     hidden_at = time_field()
 

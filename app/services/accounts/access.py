@@ -10,9 +10,9 @@ from typing import NamedTuple
 from app.services.accounts.directory import Directory
 from app.services.accounts.rate_limits import RateLimits
 from cache.store import Cache
-from cache.valkey import Errand
+from cache.valkey import Prefetch
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
-from core.limits import Allowance
+from core.limits import RateLimit
 from core.users import NOBODY, Account, Credential, Profile, Role, Scope, UserRef
 from graph.store import Graph
 
@@ -71,7 +71,7 @@ def _invalid_token() -> Unauthenticated:
     return Unauthenticated("invalid_token", "The token is unknown or has been revoked.")
 
 
-def _require_standing(account: Account) -> None:
+def _require_active(account: Account) -> None:
     if account.status != "active":
         raise account_suspended()
 
@@ -91,17 +91,17 @@ class Access:
         self,
         secret: str,
         act_as: UserRef | None = None,
-        errands: Sequence[Errand] = (),
-        allowance: Allowance | None = None,
+        prefetches: Sequence[Prefetch] = (),
+        rate_limit: RateLimit | None = None,
     ) -> Caller:
-        """Spends one of the user's `allowance`. A server key that acts as no user has no limit."""
+        """Spends one of the user's `rate_limit`. A server key that acts as no user has no limit."""
         if match := _TOKEN.fullmatch(secret):
-            caller = self._by_token(int(match[1], 16), _digest(secret), errands, allowance)
+            caller = self._by_token(int(match[1], 16), _digest(secret), prefetches, rate_limit)
             if act_as is not None:
                 caller.require("users")
             return caller
         if _KEY.fullmatch(secret):
-            return self._by_key(_digest(secret), act_as, allowance)
+            return self._by_key(_digest(secret), act_as, rate_limit)
         raise _invalid_token()
 
     def register(self, username: str, password_hash: str) -> tuple[Profile, str]:
@@ -158,14 +158,16 @@ class Access:
     def revoke_key(self, name: str) -> None:
         self._cache.after_commit(self._graph.credentials.revoke_key(name))
 
-    def _by_token(self, user_id: int, digest: str, errands: Sequence[Errand], allowance: Allowance | None) -> Caller:
+    def _by_token(
+        self, user_id: int, digest: str, prefetches: Sequence[Prefetch], rate_limit: RateLimit | None
+    ) -> Caller:
         cache, token = self._cache, (user_id, digest)
         tokens, accounts, counted = {}, {}, 0
         with suppress(CacheUnavailable):
-            along = [errand.call_for(user_id) for errand in errands]
-            counting = self._limits.ahead(allowance, token)
+            along = [prefetch.call_for(user_id) for prefetch in prefetches]
+            counting = self._limits.ahead(rate_limit, token)
             tokens, accounts, *rest = cache.valkey.many(
-                [cache.tokens.peek([token]), cache.accounts.peek([user_id]), *along, *counting]
+                [cache.tokens.lookup([token]), cache.accounts.lookup([user_id]), *along, *counting]
             )
             counted = rest[-1] if counting else 0
         if not (tokens or cache.tokens.fill([token], self._graph.credentials.valid_tokens))[token]:
@@ -173,12 +175,12 @@ class Access:
         account = (accounts or cache.accounts.fill([user_id], self._graph.users.accounts))[user_id]
         if account is None or account.status == "deleted":
             raise _invalid_token()
-        _require_standing(account)
-        if allowance:
-            self._limits.spend(allowance, user_id, counted)
+        _require_active(account)
+        if rate_limit:
+            self._limits.spend(rate_limit, user_id, counted)
         return Caller(account, [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]], digest)
 
-    def _by_key(self, digest: str, act_as: UserRef | None, allowance: Allowance | None) -> Caller:
+    def _by_key(self, digest: str, act_as: UserRef | None, rate_limit: RateLimit | None) -> Caller:
         key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]
         if key is None:
             raise _invalid_token()
@@ -190,8 +192,8 @@ class Access:
             account = self._directory.account(act_as)
         except NotFound:
             raise Unauthenticated("acting_user_not_found", "The Wrenfeed-User header names no user.") from None
-        _require_standing(account)
-        if allowance:
-            self._limits.spend(allowance, account.id)
+        _require_active(account)
+        if rate_limit:
+            self._limits.spend(rate_limit, account.id)
         # The key keeps its own scopes: acting as a user never grants that user's roles.
         return caller._replace(account=account)

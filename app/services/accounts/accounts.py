@@ -14,7 +14,7 @@ from app.feed.views import UserView, Views
 from app.services.accounts.access import Access, Caller, wrong_password
 from app.services.accounts.directory import Directory
 from app.services.accounts.rate_limits import RateLimits
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from cache.sign_ups import UnconfirmedSignUps
 from cache.store import Cache
 from core.errors import CacheUnavailable, Conflict, Forbidden, Invalid, Unavailable, no_such_user
@@ -61,7 +61,7 @@ class Accounts:
         self,
         graph: Graph,
         cache: Cache,
-        policy: LivePolicy,
+        runtime_settings: LiveSettings,
         directory: Directory,
         access: Access,
         limits: RateLimits,
@@ -69,7 +69,7 @@ class Accounts:
     ) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._directory = directory
         self._access = access
         self._limits = limits
@@ -84,7 +84,7 @@ class Accounts:
         return self._graph.users.create(username, "operator", password_hash=password_hash, roles=held)
 
     def admit_newcomer(self, address: str) -> None:
-        if not self._policy.get().registration_open:
+        if not self._runtime_settings.get().registration_open:
             raise Forbidden("registration_closed", "This instance does not take new accounts.")
         self._limits.spend(SIGN_UPS, address)
 
@@ -162,7 +162,7 @@ class Accounts:
         return self._views.own(profile)
 
     def delete(self, user_id: int) -> None:
-        self._cache.after_commit(self._graph.standing.delete(user_id))
+        self._cache.after_commit(self._graph.account_status.delete(user_id))
 
 
 def clean_profile(given: Mapping[str, Any]) -> dict[str, Any]:

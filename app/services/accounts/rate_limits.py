@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from math import ceil
 
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from cache import limits as counters
 from cache.connections import Call
 from cache.store import Cache
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable, RateLimited
-from core.limits import GUESSES, Allowance
+from core.limits import GUESSES, RateLimit
 from core.settings import Settings
 
 # One source gets only a part of an account's wrong passwords, so that it cannot lock the owner out.
@@ -18,20 +18,20 @@ SOURCES_TO_LOCK_OUT = 5
 
 
 class RateLimits:
-    def __init__(self, settings: Settings, cache: Cache, policy: LivePolicy, clock: Clock) -> None:
+    def __init__(self, settings: Settings, cache: Cache, runtime_settings: LiveSettings, clock: Clock) -> None:
         self._on = settings.rate_limits
         self._valkey = cache.valkey
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._clock = clock
 
-    def spend(self, allowance: Allowance, subject: int | str, counted: int = 0) -> None:
+    def spend(self, rate_limit: RateLimit, subject: int | str, counted: int = 0) -> None:
         """Count one use by a user's id or an address. `counted` is what the call from `ahead` gave, if it was sent."""
         if self._on:
-            self._hold(allowance, counted or self._count(allowance, subject, self._clock()))
+            self._hold(rate_limit, counted or self._count(rate_limit, subject, self._clock()))
 
-    def ahead(self, allowance: Allowance | None, token: tuple[int, str]) -> list[Call[int]]:
+    def ahead(self, rate_limit: RateLimit | None, token: tuple[int, str]) -> list[Call[int]]:
         """The counting part of `spend`, to send in the round trip that checks `token`."""
-        return [counters.count_if_genuine(allowance, token, self._clock())] if allowance and self._on else []
+        return [counters.count_if_genuine(rate_limit, token, self._clock())] if rate_limit and self._on else []
 
     @contextmanager
     def guess(self, target: str, source: str) -> Iterator[None]:
@@ -47,14 +47,14 @@ class RateLimits:
         with suppress(CacheUnavailable):
             self._valkey.many([counters.count(GUESSES, subject, now, -1) for subject in shares])
 
-    def _count(self, allowance: Allowance, subject: int | str, now: int) -> int:
+    def _count(self, rate_limit: RateLimit, subject: int | str, now: int) -> int:
         with suppress(CacheUnavailable):
-            return self._valkey.one(counters.count(allowance, subject, now))
+            return self._valkey.one(counters.count(rate_limit, subject, now))
         return 0
 
-    def _hold(self, allowance: Allowance, used: int, parts: int = 1) -> None:
-        limit = ceil(getattr(self._policy.get(), allowance.setting) / parts)
+    def _hold(self, rate_limit: RateLimit, used: int, parts: int = 1) -> None:
+        limit = ceil(getattr(self._runtime_settings.get(), rate_limit.setting) / parts)
         if used > limit:
-            wait = ceil((allowance.window - self._clock() % allowance.window) / SECOND)
-            message = f"The limit is {limit:,} {allowance.counts}. Try again in {wait:,} s."
-            raise RateLimited(allowance.reason, message, wait)
+            wait = ceil((rate_limit.window - self._clock() % rate_limit.window) / SECOND)
+            message = f"The limit is {limit:,} {rate_limit.counts}. Try again in {wait:,} s."
+            raise RateLimited(rate_limit.reason, message, wait)

@@ -20,7 +20,7 @@ class Moderation:
 
     def set_suspended(self, user: UserRef, suspended: bool) -> bool:
         """Suspend an account or lift its suspension, and return whether that changed anything."""
-        change = self._graph.standing.set_suspended(self._directory.account(user).id, suspended)
+        change = self._graph.account_status.set_suspended(self._directory.account(user).id, suspended)
         self._cache.after_commit(change)
         return bool(change.accounts)
 
@@ -30,7 +30,7 @@ class Moderation:
             return [self._views.user(profiles[user_id]) for _, user_id in rows]
 
         return fill_page(
-            lambda at, limit: window_of(self._graph.standing.suspended(at, limit), limit), show, bounds, count
+            lambda at, limit: window_of(self._graph.account_status.suspended(at, limit), limit), show, bounds, count
         )
 
     def remove_tweet(self, tweet_id: int) -> bool:

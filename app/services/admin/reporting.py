@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from cache.traffic import LoadFigures, Report
+from cache.traffic import Report, TrafficCounts
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable
-from core.traffic import Measure, Meter, Pulse
+from core.traffic import Heartbeat, Measure, Meter
 from graph.store import Graph
 from migrations.runner import LATEST
 
@@ -17,7 +17,7 @@ EVERY = 2 * SECOND
 
 
 class Reporter:
-    def __init__(self, meter: Meter, figures: LoadFigures, graph: Graph, clock: Clock) -> None:
+    def __init__(self, meter: Meter, figures: TrafficCounts, graph: Graph, clock: Clock) -> None:
         self._meter = meter
         self._figures = figures
         self._queries = graph.db.sent
@@ -35,7 +35,7 @@ class Reporter:
                 self._meter.counts["stream_ms",] += streams * EVERY
                 self.flush()
                 with suppress(CacheUnavailable):
-                    self._figures.beat(self._process, Pulse(kind, self._clock(), streams, LATEST))
+                    self._figures.beat(self._process, Heartbeat(kind, self._clock(), streams, LATEST))
                 self._stopped.wait(EVERY / SECOND)
 
         threading.Thread(target=run, name="reporter", daemon=True).start()

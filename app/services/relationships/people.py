@@ -5,7 +5,7 @@ from functools import partial
 from app.feed.reader import Reader, pulled
 from app.feed.views import UserView
 from app.services.accounts.directory import Directory
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from app.services.suggestions.acceptance import AcceptanceLog
 from cache.store import Cache
 from core import relations
@@ -22,14 +22,14 @@ class People:
         self,
         graph: Graph,
         cache: Cache,
-        policy: LivePolicy,
+        runtime_settings: LiveSettings,
         directory: Directory,
         reader: Reader,
         acceptance: AcceptanceLog,
     ) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._directory = directory
         self._reader = reader
         self._acceptance = acceptance
@@ -54,7 +54,7 @@ class People:
 
     def follow(self, user_id: int, followee: UserRef, notify: bool | None = None) -> bool:
         """False if the follow awaits approval."""
-        by_default = self._policy.get().notify_by_default
+        by_default = self._runtime_settings.get().notify_by_default
         pair = self.change(user_id, followee, partial(relations.follow, notify=notify, notify_by_default=by_default))
         self._acceptance.followed(user_id, pair.other.id)
         return bool(pair.out & FOLLOWING)

@@ -43,11 +43,11 @@ class Candidates:
     def similar(self, user_id: int, advice: Advice) -> Iterator[Candidate]:
         if advice.similar.ids:
             return _stored(advice.similar)
-        return _by_paths(self._graph.circles.reached("followers", user_id, LIVE))
+        return _by_paths(self._graph.friends_of_friends.reached("followers", user_id, LIVE))
 
     def _live(self, user_id: int) -> Iterator[Candidate]:
-        paths = dict(self._graph.circles.reached("following", user_id, LIVE))
-        for fan in self._graph.circles.fans(user_id, FANS):
+        paths = dict(self._graph.friends_of_friends.reached("following", user_id, LIVE))
+        for fan in self._graph.friends_of_friends.fans(user_id, FANS):
             paths[fan] = paths.get(fan, 0) + 1
         yield from _by_paths(sorted(paths.items(), key=lambda pair: -pair[1]))
 

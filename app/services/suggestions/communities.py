@@ -9,7 +9,7 @@ from app.feed.hydration import Hydrator
 from app.feed.views import AuthorView, UserView, Views
 from core.suggestions import Community, Influence
 from core.users import NOBODY
-from core.visibility import Facts, is_public, visible_account
+from core.visibility import HydrationState, is_public, visible_account
 from graph.store import Graph
 
 SHOWN_ACCOUNTS = 5
@@ -41,7 +41,7 @@ class Communities:
         self._views = views
 
     def largest(self) -> list[CommunityView]:
-        return self.shown(Facts(NOBODY), self._graph.communities.latest())
+        return self.shown(HydrationState(NOBODY), self._graph.communities.latest())
 
     def influential(self, rows: Sequence[Influence]) -> list[InfluenceView]:
         profiles = self._graph.users.profiles([row.user_id for row in rows])
@@ -51,14 +51,14 @@ class Communities:
             if profiles[id_].status == "active"
         ]
 
-    def shown(self, facts: Facts, communities: Sequence[Community]) -> list[CommunityView]:
+    def shown(self, state: HydrationState, communities: Sequence[Community]) -> list[CommunityView]:
         witnesses = [topic.witness for community in communities for topic in community.topics]
-        self._hydrator.load(facts, witnesses, [id_ for one in communities for id_ in one.accounts[:SHOWN_ACCOUNTS]])
-        return [self._view(facts, community) for community in communities]
+        self._hydrator.hydrate(state, witnesses, [id_ for one in communities for id_ in one.accounts[:SHOWN_ACCOUNTS]])
+        return [self._view(state, community) for community in communities]
 
-    def _view(self, facts: Facts, community: Community) -> CommunityView:
-        tags = [topic.tag for topic in community.topics if is_public(facts, topic.witness)]
-        accounts = [found for id_ in community.accounts[:SHOWN_ACCOUNTS] if (found := visible_account(facts, id_))]
+    def _view(self, state: HydrationState, community: Community) -> CommunityView:
+        tags = [topic.tag for topic in community.topics if is_public(state, topic.witness)]
+        accounts = [found for id_ in community.accounts[:SHOWN_ACCOUNTS] if (found := visible_account(state, id_))]
         parts = [f"#{tag}" for tag in tags[: NAME_PARTS - 1]] + [f"@{account.username}" for account in accounts]
         return CommunityView(
             str(community.id),

@@ -10,7 +10,7 @@ from app.services.suggestions.candidates import Candidate, Candidates
 from app.services.suggestions.communities import Communities
 from core.suggestions import Advice, ReasonKind
 from core.viewer_state import FOLLOWING, MUTING
-from core.visibility import Facts, is_public, shows_activity, visible_account
+from core.visibility import HydrationState, is_public, shows_activity, visible_account
 from graph.store import Graph
 from graph.suggestions.friends_of_friends import Link
 
@@ -33,60 +33,67 @@ class Reasons:
         self._views = views
 
     def to_follow(
-        self, facts: Facts, picked: Sequence[Candidate], links: Mapping[int, Link], advice: Advice, pool: Candidates
+        self,
+        state: HydrationState,
+        picked: Sequence[Candidate],
+        links: Mapping[int, Link],
+        advice: Advice,
+        pool: Candidates,
     ) -> dict[int, ReasonView]:
         """The most personal reason that holds for each."""
         reasons = {}
-        for id_, witnesses in self._witnesses(facts, picked, links).items():
-            followees = [user for user in witnesses if facts.relations.get(int(user.id), 0) & FOLLOWING]
+        for id_, witnesses in self._witnesses(state, picked, links).items():
+            followees = [user for user in witnesses if state.relations.get(int(user.id), 0) & FOLLOWING]
             if links[id_].follows_back:
                 reasons[id_] = ReasonView("follows_you", "Follows you")
             elif id_ in advice.engaged:
                 reasons[id_] = ReasonView("engaged", "You favorited, answered or retweeted their tweets")
             elif followees:
                 reasons[id_] = ReasonView("followed_by", f"Followed by {_names(followees)}", followees)
-        reasons |= self._hashtags(facts, [one.user_id for one in picked if one.user_id not in reasons])
+        reasons |= self._hashtags(state, [one.user_id for one in picked if one.user_id not in reasons])
         for one in picked:
             if one.user_id not in reasons:
-                reasons[one.user_id] = self._impersonal(facts, one, links[one.user_id], pool)
+                reasons[one.user_id] = self._impersonal(state, one, links[one.user_id], pool)
         return reasons
 
-    def similar(self, facts: Facts, picked: Sequence[Candidate], links: Mapping[int, Link]) -> dict[int, ReasonView]:
+    def similar(
+        self, state: HydrationState, picked: Sequence[Candidate], links: Mapping[int, Link]
+    ) -> dict[int, ReasonView]:
         """An account has none unless it shares a follower whose follows the viewer may see."""
         return {
             id_: ReasonView("shared_followers", f"Both are followed by {_names(users)}", users)
-            for id_, users in self._witnesses(facts, picked, links).items()
+            for id_, users in self._witnesses(state, picked, links).items()
             if users
         }
 
     def _witnesses(
-        self, facts: Facts, picked: Sequence[Candidate], links: Mapping[int, Link]
+        self, state: HydrationState, picked: Sequence[Candidate], links: Mapping[int, Link]
     ) -> dict[int, list[AuthorView]]:
         found = {one.user_id: links[one.user_id].witnesses for one in picked}
-        self._hydrator.load(facts, user_ids=[id_ for ids in found.values() for id_ in ids])
+        self._hydrator.hydrate(state, user_ids=[id_ for ids in found.values() for id_ in ids])
 
         def shown(ids: list[int]) -> list[AuthorView]:
-            told = (id_ for id_ in ids if shows_activity(facts, id_) and not facts.relations.get(id_, 0) & MUTING)
-            accounts = [account for id_ in told if (account := visible_account(facts, id_))]
+            told = (id_ for id_ in ids if shows_activity(state, id_) and not state.relations.get(id_, 0) & MUTING)
+            accounts = [account for id_ in told if (account := visible_account(state, id_))]
             return [self._views.author(account) for account in accounts[:SHOWN_WITNESSES]]
 
         return {id_: shown(ids) for id_, ids in found.items()}
 
-    def _hashtags(self, facts: Facts, ids: list[int]) -> dict[int, ReasonView]:
-        topics = self._graph.suggestions.topics([facts.viewer_id, *ids]) if ids else {}
-        own = {topic.tag for topic in topics.get(facts.viewer_id, ())}
+    def _hashtags(self, state: HydrationState, ids: list[int]) -> dict[int, ReasonView]:
+        topics = self._graph.suggestions.topics([state.viewer_id, *ids]) if ids else {}
+        own = {topic.tag for topic in topics.get(state.viewer_id, ())}
         shared = [(id_, topic) for id_ in ids for topic in topics.get(id_, ()) if topic.tag in own]
-        self._hydrator.load(facts, [topic.witness for _, topic in shared])
+        self._hydrator.hydrate(state, [topic.witness for _, topic in shared])
         return {
             id_: ReasonView("hashtag", f"Tweets about #{topic.tag}", hashtag=topic.tag)
             for id_, topic in reversed(shared)
-            if is_public(facts, topic.witness)
+            if is_public(state, topic.witness)
         }
 
-    def _impersonal(self, facts: Facts, candidate: Candidate, link: Link, pool: Candidates) -> ReasonView:
+    def _impersonal(self, state: HydrationState, candidate: Candidate, link: Link, pool: Candidates) -> ReasonView:
         community = pool.communities.get(link.shared_community) if link.shared_community else None
         if community and candidate.user_id in community.accounts:
-            [view] = self._communities.shown(facts, [community])
+            [view] = self._communities.shown(state, [community])
             named = {"id": view.id, "name": view.name}
             return ReasonView("popular_in_community", "Popular in your community", community=named)
         if candidate.source == "well_known":

@@ -18,7 +18,7 @@ from core.errors import Invalid
 from core.suggestions import MAX_LISTED, Advice, Position, ReasonKind, fingerprint
 from core.users import NOBODY, UserRef, handle_of
 from core.viewer_state import FOLLOWING, MUTING, REQUESTED
-from core.visibility import Facts, visible_account
+from core.visibility import HydrationState, visible_account
 from graph.store import Graph
 from graph.suggestions.suggestions import Stored
 
@@ -70,24 +70,24 @@ class Suggestions:
         """What each would get themselves. Unknown, suspended and deleted users are left out."""
         known = self._directory.ids_by_handle({handle_of(user) for user in users if isinstance(user, str)})
         asked = dict.fromkeys(user if isinstance(user, int) else known.get(handle_of(user), NOBODY) for user in users)
-        facts, pool = self._hydrator.load(Facts(NOBODY), user_ids=asked), Candidates(self._graph)
+        state, pool = self._hydrator.hydrate(HydrationState(NOBODY), user_ids=asked), Candidates(self._graph)
         lists = [
             UserSuggestionsView(str(id_), to_iso(at), self._to_follow(id_, advice, pool, Position(), count).items)
-            for id_, (at, advice) in self._stored([id_ for id_ in asked if visible_account(facts, id_)]).items()
+            for id_, (at, advice) in self._stored([id_ for id_ in asked if visible_account(state, id_)]).items()
         ]
         self._log.served({int(one.user_id): _kinds(one.suggestions) for one in lists})
         return lists
 
     def similar(self, viewer_id: int, user: UserRef, start: Position, count: int) -> SuggestionPage:
         user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
-        facts = Facts(viewer_id)
+        state = HydrationState(viewer_id)
 
         def explain(picked: Sequence[Candidate]) -> Mapping[int, ReasonView]:
-            links = self._graph.circles.links("followers", user_id, [one.user_id for one in picked])
-            return self._reasons.similar(facts, picked, links)
+            links = self._graph.friends_of_friends.links("followers", user_id, [one.user_id for one in picked])
+            return self._reasons.similar(state, picked, links)
 
         candidates = Candidates(self._graph).similar(user_id, self._stored([user_id])[user_id].advice)
-        return self._page(facts, candidates, MUTING, explain, start, count)
+        return self._page(state, candidates, MUTING, explain, start, count)
 
     def dismiss(self, user_id: int, other: UserRef) -> None:
         other_id = self._directory.id_of(other)
@@ -102,18 +102,18 @@ class Suggestions:
         return {id_: stored.get(id_, unseen) for id_ in ids}
 
     def _to_follow(self, user_id: int, advice: Advice, pool: Candidates, start: Position, count: int) -> SuggestionPage:
-        facts = Facts(user_id)
+        state = HydrationState(user_id)
 
         def explain(picked: Sequence[Candidate]) -> Mapping[int, ReasonView]:
-            links = self._graph.circles.links("following", user_id, [one.user_id for one in picked])
+            links = self._graph.friends_of_friends.links("following", user_id, [one.user_id for one in picked])
             wanted = [one for one in picked if one.user_id in links and not links[one.user_id].dismissed]
-            return self._reasons.to_follow(facts, wanted, links, advice, pool)
+            return self._reasons.to_follow(state, wanted, links, advice, pool)
 
-        return self._page(facts, pool.suggested(user_id, advice), FOLLOWING | REQUESTED | MUTING, explain, start, count)
+        return self._page(state, pool.suggested(user_id, advice), FOLLOWING | REQUESTED | MUTING, explain, start, count)
 
     def _page(
         self,
-        facts: Facts,
+        state: HydrationState,
         candidates: Iterator[Candidate],
         unwanted: int,
         explain: Callable[[Sequence[Candidate]], Mapping[int, ReasonView]],
@@ -123,15 +123,15 @@ class Suggestions:
         """Leaves out those to whom the viewer has an `unwanted` tie, and those for whom `explain` has no reason."""
 
         def allowed(id_: int) -> bool:
-            tied = id_ == facts.viewer_id or facts.relations.get(id_, 0) & unwanted
-            return not tied and visible_account(facts, id_) is not None
+            tied = id_ == state.viewer_id or state.relations.get(id_, 0) & unwanted
+            return not tied and visible_account(state, id_) is not None
 
         shown = set(start.shown)
         rest = (one for one in islice(candidates, start.offset, None) if fingerprint(one.user_id) not in shown)
         found: list[tuple[Candidate, ReasonView]] = []
         # One more than the page tells whether there is a next. The few to spare save most second rounds.
         while len(found) <= count and (batch := list(islice(rest, count + 5))):
-            self._hydrator.load(facts, user_ids=[one.user_id for one in batch])
+            self._hydrator.hydrate(state, user_ids=[one.user_id for one in batch])
             picked = [one for one in batch if allowed(one.user_id)]
             reasons = explain(picked) if picked else {}
             found += [(one, reasons[one.user_id]) for one in batch if one.user_id in reasons]

@@ -18,7 +18,7 @@ from core.runtime_settings import HomeOrder
 from core.tweets import Tweet
 from core.visibility import (
     IN_HOME,
-    Facts,
+    HydrationState,
     Verdict,
     belongs_in_home,
     home_page_rule,
@@ -53,49 +53,49 @@ class Popular:
         self, user_id: int, order: HomeOrder, remaining: Sequence[int] | None, count: int
     ) -> tuple[list[TweetView], list[int]]:
         """Gives the ids that are left, too. The first page fixes the order, so that moving scores disturb nothing."""
-        facts = Facts(user_id)
+        state = HydrationState(user_id)
         if remaining is None:
-            remaining = [item.tweet.id for item in _arrange(user_id, self._candidates(facts), order)]
+            remaining = [item.tweet.id for item in _arrange(user_id, self._candidates(state), order)]
         shown: list[Tweet] = []
         # Two batches at most, so that a made-up cursor costs no more than a first page.
         for batch in (remaining[: count + 1], remaining[count + 1 :]):
             if len(shown) <= count:
-                self._hydrator.load(facts, batch)
-                shown += [t for id_ in batch if (t := visible_tweet(facts, id_)) and belongs_in_home(facts, t)]
+                self._hydrator.hydrate(state, batch)
+                shown += [t for id_ in batch if (t := visible_tweet(state, id_)) and belongs_in_home(state, t)]
         rest = remaining[remaining.index(shown[count].id) :] if len(shown) > count else []
-        return [self._reader.views.tweet(facts, tweet) for tweet in shown[:count]], list(rest)
+        return [self._reader.views.tweet(state, tweet) for tweet in shown[:count]], list(rest)
 
     def why(self, user_id: int, tweet_id: int) -> Explanation:
-        facts, tweet = self._reader.tweet(user_id, tweet_id)
-        verdict, sharer = home_verdict(facts, tweet), None
-        if verdict not in IN_HOME and (retweet := self._retweet_in_home(facts, tweet)):
-            account = facts.accounts[retweet.author_id]
+        state, tweet = self._reader.tweet(user_id, tweet_id)
+        verdict, sharer = home_verdict(state, tweet), None
+        if verdict not in IN_HOME and (retweet := self._retweet_in_home(state, tweet)):
+            account = state.accounts[retweet.author_id]
             tweet, verdict, sharer = retweet, "retweeted", self._reader.views.author(account) if account else None
         if verdict not in IN_HOME:
             return Explanation(verdict, False)
-        candidates, original_id = self._candidates(facts), tweet.retweet_of_id or tweet.id
+        candidates, original_id = self._candidates(state), tweet.retweet_of_id or tweet.id
         for rank, item in enumerate(_arrange(user_id, candidates, "ranked"), 1):
             if item.original.id == original_id:
                 return Explanation(verdict, True, sharer, item, bool(_arrange(user_id, [item], "popular")), rank)
         return Explanation(verdict, True, sharer)
 
-    def _retweet_in_home(self, facts: Facts, tweet: Tweet) -> Tweet | None:
-        entries = self._graph.engagement.retweets_by_followees(facts.viewer_id, tweet.id)
-        self._hydrator.load(facts, [id_ for id_, _ in entries], [author_id for _, author_id in entries])
-        retweets = (visible_tweet(facts, id_) for id_, _ in entries)
-        return next((retweet for retweet in retweets if retweet and belongs_in_home(facts, retweet)), None)
+    def _retweet_in_home(self, state: HydrationState, tweet: Tweet) -> Tweet | None:
+        entries = self._graph.engagement.retweets_by_followees(state.viewer_id, tweet.id)
+        self._hydrator.hydrate(state, [id_ for id_, _ in entries], [author_id for _, author_id in entries])
+        retweets = (visible_tweet(state, id_) for id_, _ in entries)
+        return next((retweet for retweet in retweets if retweet and belongs_in_home(state, retweet)), None)
 
-    def _candidates(self, facts: Facts) -> list[Scored]:
+    def _candidates(self, state: HydrationState) -> list[Scored]:
         """Newest first."""
-        source = partial(self._sources.home, facts.viewer_id, None)
-        tweets = self._reader.scan(facts, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
-        pairs = [(tweet, facts.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
-        signals, now = self._signals(facts, {original.author_id for _, original in pairs}), self._clock()
+        source = partial(self._sources.home, state.viewer_id, None)
+        tweets = self._reader.scan(state, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
+        pairs = [(tweet, state.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
+        signals, now = self._signals(state, {original.author_id for _, original in pairs}), self._clock()
         return [score(tweet, original, signals, now) for tweet, original in pairs]
 
-    def _signals(self, facts: Facts, authors: Collection[int]) -> Signals:
+    def _signals(self, state: HydrationState, authors: Collection[int]) -> Signals:
         """Load what tweets are weighed against, from a cache that may be minutes old. Without Neo4j there is none."""
-        engagement, now, user_id = self._graph.engagement, self._clock(), facts.viewer_id
+        engagement, now, user_id = self._graph.engagement, self._clock(), state.viewer_id
 
         def period(id_: int) -> int:
             # Each user's period ends at another moment, so that they are not all loaded at once.
@@ -106,7 +106,7 @@ class Popular:
             return {key: usual[key[0]] for key in keys}
 
         with suppress(GraphUnavailable):
-            keys = [(id_, period(id_), is_or_follows(facts, id_)) for id_ in authors]
+            keys = [(id_, period(id_), is_or_follows(state, id_)) for id_ in authors]
             usual = self._cache.usual.get(keys, load_usual)
             own = (user_id, period(user_id))
             interactions = self._cache.interactions.get([own], lambda _: {own: engagement.interactions(user_id)})[own]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from app.feed.reader import Reader, pulled
 from app.feed.sources import Sources
 from app.feed.views import Sendable, TweetView
-from app.feed.watermark import DeliveryHorizon
+from app.feed.watermark import DeliveryWatermark
 from app.services.accounts.directory import Directory
-from cache.valkey import Errand
+from cache.valkey import Prefetch
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
 from core.text import hashtag_keys
 from core.users import UserRef
-from core.visibility import Facts, home_page_rule
+from core.visibility import HydrationState, home_page_rule
 from graph.store import Graph
 
 
@@ -28,26 +28,30 @@ class Newer(NamedTuple):
 
 class Timelines:
     def __init__(
-        self, graph: Graph, directory: Directory, reader: Reader, sources: Sources, horizon: DeliveryHorizon
+        self, graph: Graph, directory: Directory, reader: Reader, sources: Sources, watermark: DeliveryWatermark
     ) -> None:
         self._graph = graph
         self._directory = directory
         self._reader = reader
         self._sources = sources
-        self._horizon = horizon
+        self._watermark = watermark
 
     def home(
-        self, identify: Callable[[Errand], int], bounds: Bounds, count: int, rewind_id: int | None = None
+        self, identify: Callable[[Prefetch], int], bounds: Bounds, count: int, rewind_id: int | None = None
     ) -> tuple[Page[Sendable], Newer]:
         """`identify` gives the reader's id, and may run the errand that it is handed, which saves a round trip."""
         # Read before the timeline is: everything up to it is then certain to be in what is read.
-        horizon = self._horizon.get().safe_to_resume(bounds.after if rewind_id is None else rewind_id)
-        ahead = self._sources.read_ahead(bounds, count + 1)
+        watermark = self._watermark.get().safe_to_resume(bounds.after if rewind_id is None else rewind_id)
+        ahead = self._sources.prefetch_home(bounds, count + 1)
         user_id = identify(ahead)
-        facts, source, to_send = Facts(user_id), partial(self._sources.home, user_id, ahead), self._reader.views.to_send
-        tweets, rest = self._reader.scan(facts, source, bounds, count, home_page_rule(count))
-        page = Page([to_send(facts, tweet) for tweet in tweets], rest)
-        return page, _newer(bounds, rest, min(horizon, MAX_ID if rewind_id is None else rewind_id))
+        state, source, to_send = (
+            HydrationState(user_id),
+            partial(self._sources.home, user_id, ahead),
+            self._reader.views.to_send,
+        )
+        tweets, rest = self._reader.scan(state, source, bounds, count, home_page_rule(count))
+        page = Page([to_send(state, tweet) for tweet in tweets], rest)
+        return page, _newer(bounds, rest, min(watermark, MAX_ID if rewind_id is None else rewind_id))
 
     def of_user(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[TweetView]:
         source = partial(self._sources.author, self._visible(viewer_id, user))
@@ -76,9 +80,9 @@ class Timelines:
         return self._reader.require_activity(viewer_id, self._directory.id_of(user))
 
 
-def _newer(bounds: Bounds, rest: Bounds | None, horizon: int) -> Newer:
+def _newer(bounds: Bounds, rest: Bounds | None, watermark: int) -> Newer:
     """A tweet can still turn up anywhere above the horizon, so a walk that passes it must come back to it."""
     if bounds.upward and rest:
         # With `rewind_id` the next page is known to be part of a walk, and is not sent back to a late commit again.
-        return Newer(rest.after, horizon, caught_up=False)
-    return Newer(min(horizon, max(bounds.before - 1, 0)), None, caught_up=bounds.before == MAX_ID)
+        return Newer(rest.after, watermark, caught_up=False)
+    return Newer(min(watermark, max(bounds.before - 1, 0)), None, caught_up=bounds.before == MAX_ID)

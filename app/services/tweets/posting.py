@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from app.feed.reader import Reader
 from app.feed.views import TweetView
 from app.services.accounts.directory import Directory
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from cache.store import Cache
 from core.errors import Forbidden, Invalid, NotFound, not_public
 from core.text import parse_tweet
-from core.tweets import MAX_NAMED, Audience, Receipt, Tweet, mentioned_handles, resolve_entities
+from core.tweets import MAX_NAMED, Audience, IdempotencyKey, Tweet, mentioned_handles, resolve_entities
 from core.users import Account, UserRef
-from core.visibility import Facts, is_public
+from core.visibility import HydrationState, is_public
 from graph.store import Graph
 
 
@@ -32,39 +32,41 @@ class Draft(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Posting:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, directory: Directory, reader: Reader) -> None:
+    def __init__(
+        self, graph: Graph, cache: Cache, runtime_settings: LiveSettings, directory: Directory, reader: Reader
+    ) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._directory = directory
         self._reader = reader
 
     def post(self, author: Account, draft: Draft, idempotency_key: str | None = None) -> TweetView:
-        receipt = None
+        key = None
         if idempotency_key:
-            receipt = Receipt(idempotency_key, hashlib.sha256(msgspec.json.encode(draft)).hexdigest())
-        tweet = self._store(author.id, draft, receipt)
-        self._cache.after_post(tweet, self._policy.get())
+            key = IdempotencyKey(idempotency_key, hashlib.sha256(msgspec.json.encode(draft)).hexdigest())
+        tweet = self._store(author.id, draft, key)
+        self._cache.after_post(tweet, self._runtime_settings.get())
         if tweet.version or tweet.quote_id:
             return self._reader.views.tweet(*self._reader.tweet(author.id, tweet.id))
-        facts = Facts(author.id)
-        facts.accounts[author.id] = author
-        return self._reader.views.tweet(facts, tweet)
+        state = HydrationState(author.id)
+        state.accounts[author.id] = author
+        return self._reader.views.tweet(state, tweet)
 
-    def _store(self, author_id: int, draft: Draft, receipt: Receipt | None) -> Tweet:
+    def _store(self, author_id: int, draft: Draft, key: IdempotencyKey | None) -> Tweet:
         try:
             composed = self._compose(author_id, draft)
         except (Invalid, NotFound, Forbidden):
             # A repeat gets its tweet even if it would be refused now, say because the tweet that it answers is gone.
-            if earlier := receipt and self._graph.tweets.posted_with(author_id, receipt):
+            if earlier := key and self._graph.tweets.posted_with(author_id, key):
                 return earlier
             raise
-        tweet, change = self._graph.tweets.post(composed, draft.media_ids, receipt)
+        tweet, change = self._graph.tweets.post(composed, draft.media_ids, key)
         self._cache.after_commit(change)
         return tweet
 
     def _compose(self, author_id: int, draft: Draft) -> Tweet:
-        parsed = parse_tweet(draft.text, self._policy.get().tweet_length, allow_empty=bool(draft.media_ids))
+        parsed = parse_tweet(draft.text, self._runtime_settings.get().tweet_length, allow_empty=bool(draft.media_ids))
         entities = resolve_entities(parsed, self._directory.mentionable(mentioned_handles(parsed)))
         tweet = Tweet(
             0,
@@ -79,8 +81,8 @@ class Posting:
             _, parent = self._reader.original(author_id, draft.reply_to_id)
             tweet = _as_reply(tweet, parent, inherit=draft.audience is None)
         if draft.quote_id is not None:
-            facts, quoted = self._reader.original(author_id, draft.quote_id)
-            if not is_public(facts, quoted.id):
+            state, quoted = self._reader.original(author_id, draft.quote_id)
+            if not is_public(state, quoted.id):
                 raise not_public()
             tweet = replace(tweet, quote_id=quoted.id, quote_user_id=quoted.author_id)
         if draft.visible_to and tweet.audience != "chosen":

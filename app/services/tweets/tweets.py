@@ -2,7 +2,7 @@
 
 from app.feed.reader import Reader, pulled
 from app.feed.views import TweetView, UserView
-from app.services.admin.runtime_settings import LivePolicy
+from app.services.admin.runtime_settings import LiveSettings
 from cache.store import Cache
 from core.errors import Forbidden, no_such_tweet, not_public
 from core.paging import Bounds, Page
@@ -11,10 +11,10 @@ from graph.store import Graph
 
 
 class Tweets:
-    def __init__(self, graph: Graph, cache: Cache, policy: LivePolicy, reader: Reader) -> None:
+    def __init__(self, graph: Graph, cache: Cache, runtime_settings: LiveSettings, reader: Reader) -> None:
         self._graph = graph
         self._cache = cache
-        self._policy = policy
+        self._runtime_settings = runtime_settings
         self._reader = reader
 
     def get(self, viewer_id: int, tweet_id: int) -> TweetView:
@@ -36,17 +36,17 @@ class Tweets:
     def unfavorite(self, user_id: int, tweet_id: int) -> None:
         """One's own mark can be taken back from a tweet that one no longer sees."""
         change = self._graph.favorites.set(user_id, tweet_id, False)
-        if not change.ties and (original_id := self._reader.original(user_id, tweet_id)[1].id) != tweet_id:
+        if not change.viewer_state and (original_id := self._reader.original(user_id, tweet_id)[1].id) != tweet_id:
             change = self._graph.favorites.set(user_id, original_id, False)
         self._cache.after_commit(change)
 
     def retweet(self, user_id: int, tweet_id: int) -> None:
-        facts, original = self._reader.original(user_id, tweet_id)
-        if not is_public(facts, original.id):
+        state, original = self._reader.original(user_id, tweet_id)
+        if not is_public(state, original.id):
             raise not_public()
         retweet, change = self._graph.tweets.retweet(user_id, original)
         self._cache.after_commit(change)
-        self._cache.after_post(retweet, self._policy.get())
+        self._cache.after_post(retweet, self._runtime_settings.get())
 
     def unretweet(self, user_id: int, tweet_id: int) -> None:
         retweet_by = self._graph.tweets.retweet_by

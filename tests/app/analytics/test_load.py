@@ -66,7 +66,7 @@ def test_a_range_picks_its_requests_in_steps_that_suit_it(site, ann, analyst):
 
 
 def test_a_report_whose_answer_is_lost_counts_once(site, ann, analyst, monkeypatch):
-    add = site.cache.load.add
+    add = site.cache.traffic.add
 
     def add_and_time_out(counts):
         add(counts)
@@ -74,7 +74,7 @@ def test_a_report_whose_answer_is_lost_counts_once(site, ann, analyst, monkeypat
 
     ann.home()
     with monkeypatch.context() as patch:
-        patch.setattr(site.cache.load, "add", add_and_time_out)
+        patch.setattr(site.cache.traffic, "add", add_and_time_out)
         site.wrenfeed.reporter.flush()
     ann.home()
     site.wrenfeed.reporter.flush()
@@ -111,7 +111,7 @@ def test_the_outbox_shows_depth_lag_and_parked_events(site, ann, analyst):
 
 def test_every_consumer_and_job_of_the_worker_is_shown(site):
     worker = site.worker
-    assert {*worker.outbox.consumers, *(courier.name for courier in worker.couriers)} == set(CONSUMERS)
+    assert {*worker.outbox.consumers, *(delivery.name for delivery in worker.deliveries)} == set(CONSUMERS)
     assert set(worker.batch.jobs) == set(JOBS)
 
 

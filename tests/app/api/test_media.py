@@ -192,7 +192,7 @@ def test_uploads_that_nothing_uses_are_swept_after_a_day(site, ann, monkeypatch)
 def test_a_sweep_that_died_halfway_is_finished_by_the_next(site, ann):
     media = upload(ann)
     site.advance(DAY)
-    (doomed,) = site.graph.media.condemn(site.now, 10)
+    (doomed,) = site.graph.media.mark_for_deletion(site.now, 10)
     site.wrenfeed.files.delete([doomed.file])
     ann.post("/v1/tweets", {"media_ids": [media["id"]]}, expect=422)
     site.run_job("sweep")

@@ -103,7 +103,7 @@ def test_an_account_that_registered_itself_needs_the_flag(site, load):
 
 
 def test_the_rows_before_a_break_in_the_file_are_kept(site, load, monkeypatch):
-    monkeypatch.setattr("app.importing.load.BATCH", 1000)
+    monkeypatch.setattr("app.importing.importer.BATCH", 1000)
     content = gzip.compress(("follower,followee\n" + "".join(f"u{n},star\n" for n in range(9000))).encode())
     assert "Import the file again" in load("follows", content[:-2000], expect=1).stderr
     assert 0 < site.count("()-[:FOLLOWS]->()") < 9000
@@ -123,7 +123,7 @@ def test_an_import_crosses_no_block_and_approves_no_follower(site, load, ann, bo
 
 
 def test_what_is_deleted_or_blocked_after_the_rows_were_checked_gets_nothing(site, ann, bob, cat):
-    bulk, tweet = site.graph.bulk, int(bob.tweet("stays"))
+    bulk, tweet = site.graph.importing, int(bob.tweet("stays"))
     gone, blocker, blocked = (int(user.id) for user in (ann, bob, cat))
     ann.delete("/v1/me")
     bob.put("/v1/me/blocks/@cat")

@@ -87,7 +87,7 @@ def test_a_celebritys_tweet_is_published_once_and_reaches_every_gateway(site, li
         next(channel)
         site.drain()
         heard = []
-        while not any(news.horizon for news in heard):
+        while not any(news.watermark for news in heard):
             heard += next(channel)
         assert sum(len(news.tweets) for news in heard) == 1
         assert told(listener.next() for listener in listeners) == 4 * ["news"]

@@ -9,7 +9,7 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 from app.api.context import Blueprint, address, caller, wrenfeed
 from app.api.v1.parameters import Flag, Id, Text
 from app.api.v1.responses import json_response, no_content
-from app.api.v1.schemas import Answer, UserSchema
+from app.api.v1.schemas import ResponseSchema, UserSchema
 from app.services.accounts.id_tokens import MAX_ID_TOKEN
 from core.notifications import NOTIFICATION_KINDS
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
@@ -38,7 +38,7 @@ class SignInSchema(Schema):
             raise ValidationError({name: ["Required without an id_token."] for name in missing})
 
 
-class SessionSchema(Answer):
+class SessionSchema(ResponseSchema):
     user = fields.Nested(UserSchema, required=True)
     token = Text("wf_01a2ae0000003039_…", "Shown only here. It holds until it is revoked.", required=True)
 

@@ -9,9 +9,17 @@ from marshmallow import Schema, fields, validate
 from app.api.context import Blueprint, audited, caller, wrenfeed
 from app.api.v1.parameters import CursorQuery, Flag, Id, Text
 from app.api.v1.responses import cursor_page, json_response, no_content
-from app.api.v1.schemas import Answer, PageSchema, UserPageSchema, count_field, flag_field, list_field, time_field
+from app.api.v1.schemas import (
+    PageSchema,
+    ResponseSchema,
+    UserPageSchema,
+    count_field,
+    flag_field,
+    list_field,
+    time_field,
+)
 from core.paging import Bounds
-from core.runtime_settings import Policy
+from core.runtime_settings import RuntimeSettings
 from core.users import UserRef
 from core.work import JOBS
 
@@ -24,10 +32,10 @@ def _admins_only() -> None:
         caller().require("admin")
 
 
-def _policy_fields(**options: Any) -> dict[str, fields.Field[Any]]:
-    """`Policy` states each setting once, with its range."""
+def _settings_fields(**options: Any) -> dict[str, fields.Field[Any]]:
+    """`RuntimeSettings` states each setting once, with its range."""
     result: dict[str, fields.Field[Any]] = {}
-    for name, spec in Policy.model_json_schema()["properties"].items():
+    for name, spec in RuntimeSettings.model_json_schema()["properties"].items():
         options["metadata"] = {"description": spec["description"], "example": spec["default"]}
         if spec["type"] == "boolean":
             result[name] = Flag(**options)
@@ -39,11 +47,11 @@ def _policy_fields(**options: Any) -> dict[str, fields.Field[Any]]:
     return result
 
 
-SettingsSchema = Answer.from_dict(_policy_fields(required=True), name="SettingsSchema")
-SettingsChangeSchema = Schema.from_dict(_policy_fields(allow_none=True), name="SettingsChangeSchema")
+SettingsSchema = ResponseSchema.from_dict(_settings_fields(required=True), name="SettingsSchema")
+SettingsChangeSchema = Schema.from_dict(_settings_fields(allow_none=True), name="SettingsChangeSchema")
 
 
-class ParkedEventSchema(Answer):
+class ParkedEventSchema(ResponseSchema):
     id = Id(required=True)
     consumer = Text("fanout", required=True)
     kind = Text("Posted", required=True)
@@ -55,7 +63,7 @@ class ParkedEventPageSchema(PageSchema):
     items = list_field(ParkedEventSchema)
 
 
-class AuditEntrySchema(Answer):
+class AuditEntrySchema(ResponseSchema):
     id = Id(required=True)
     created_at = time_field()
     actor = Text("@daily_wren", "A user, or `key` and the name of a server key.", required=True)
@@ -75,7 +83,7 @@ class Settings(MethodView):
     @blp.response(200, SettingsSchema)
     def get(self) -> Response:
         """The settings in force"""
-        return json_response(wrenfeed().policy.get().model_dump())
+        return json_response(wrenfeed().runtime_settings.get().model_dump())
 
     @blp.arguments(SettingsChangeSchema)
     @blp.response(200, SettingsSchema)
@@ -84,11 +92,13 @@ class Settings(MethodView):
 
         Every process follows within a second. Null gives a setting its configured value again.
         """
-        policy = wrenfeed().policy
+        runtime_settings = wrenfeed().runtime_settings
         if body:
-            with audited("change_settings", before=policy.get().model_dump(include=set(body)), after=body) as outcome:
-                outcome.changed = policy.change(body)
-        return json_response(policy.get().model_dump())
+            with audited(
+                "change_settings", before=runtime_settings.get().model_dump(include=set(body)), after=body
+            ) as outcome:
+                outcome.changed = runtime_settings.change(body)
+        return json_response(runtime_settings.get().model_dump())
 
 
 @blp.route("/suspensions")

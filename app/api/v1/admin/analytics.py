@@ -16,7 +16,7 @@ from app.analytics.spreadsheet import to_csv
 from app.api.context import Blueprint, caller, wrenfeed
 from app.api.v1.parameters import Matches, Text
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import Answer, PageSchema, flag_field, list_field, time_field
+from app.api.v1.schemas import PageSchema, ResponseSchema, flag_field, list_field, time_field
 from app.wiring import Wrenfeed
 from core.clock import to_iso
 
@@ -67,7 +67,7 @@ class ReportSchema(PageSchema):
     end = time_field(data_key="to")
 
 
-class ViewerSchema(Answer):
+class ViewerSchema(ResponseSchema):
     viewer = Text("@daily_wren", required=True)
     admin = flag_field("Whether `/v1/admin/` is open to you too.")
     reports = fields.List(Text("usage"), required=True)
@@ -99,7 +99,7 @@ def _page_schema(row: type[Struct]) -> type[Schema]:
     for name, hint in get_type_hints(row).items():
         kind, *nullable = get_args(hint) or (hint,)
         columns[name] = _FIELDS[kind](required=True, allow_none=bool(nullable))
-    items = list_field(Answer.from_dict(columns, name=f"{row.__name__}Schema"))
+    items = list_field(ResponseSchema.from_dict(columns, name=f"{row.__name__}Schema"))
     return ReportSchema.from_dict({"items": items}, name=f"{row.__name__}sSchema")
 
 

@@ -10,7 +10,7 @@ from marshmallow import fields, validate
 from app.api.context import Blueprint, wrenfeed
 from app.api.v1.parameters import Text
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import Answer, flag_field
+from app.api.v1.schemas import ResponseSchema, flag_field
 from core.errors import Unavailable
 from core.media import LIMITS as MEDIA_LIMITS
 from core.notifications import MAX_UNREAD
@@ -43,7 +43,7 @@ _FIXED_LIMITS = {
 }
 
 
-class InstanceSchema(Answer):
+class InstanceSchema(ResponseSchema):
     version = Text(_VERSION, required=True)
     registration_open = flag_field("Whether `POST /v1/accounts` takes new accounts.")
     stream_url = Text("wss://feed.example.com/v1/stream", required=True)
@@ -53,7 +53,7 @@ class InstanceSchema(Answer):
     )
 
 
-class HealthSchema(Answer):
+class HealthSchema(ResponseSchema):
     status = fields.String(required=True, validate=validate.OneOf(["ok", "degraded", "down"]))
     stores = fields.Dict(
         values=fields.String(validate=validate.OneOf(["up", "down"])),
@@ -66,9 +66,9 @@ class Instance(MethodView):
     @blp.response(200, InstanceSchema)
     def get(self) -> Response:
         """What a client needs to know before it starts"""
-        policy = wrenfeed().policy.get()
-        limits = {"tweet_length": policy.tweet_length, **_FIXED_LIMITS}
-        about = {"version": _VERSION, "registration_open": policy.registration_open, "push_key": None}
+        runtime_settings = wrenfeed().runtime_settings.get()
+        limits = {"tweet_length": runtime_settings.tweet_length, **_FIXED_LIMITS}
+        about = {"version": _VERSION, "registration_open": runtime_settings.registration_open, "push_key": None}
         with suppress(Unavailable):
             about["push_key"] = wrenfeed().subscriptions.vapid.public_key
         return json_response({**about, "stream_url": wrenfeed().links.stream, "limits": limits})

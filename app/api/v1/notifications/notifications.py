@@ -10,9 +10,9 @@ from app.api.context import Blueprint, caller, wrenfeed
 from app.api.v1.parameters import EXAMPLE_ID, Id, IdBoundsQuery, Text
 from app.api.v1.responses import id_page, json_response, no_content
 from app.api.v1.schemas import (
-    Answer,
     AuthorSchema,
     PageSchema,
+    ResponseSchema,
     TweetSchema,
     count_field,
     flag_field,
@@ -28,7 +28,7 @@ blp = Blueprint("Notifications", "What others did that concerns you: as a list, 
 _KEY_LENGTH = validate.Length(max=128)
 
 
-class NotificationSchema(Answer):
+class NotificationSchema(ResponseSchema):
     id = Id("That of the group's newest member, so it changes as the group grows.", required=True)
     kind = Text("favorite", f"One of {', '.join(NOTIFICATION_KINDS)}. Later releases may add.", required=True)
     group = Text(f"1:favorite:{EXAMPLE_ID}", "Opaque. Replace the item that has the same one.", required=True)
@@ -49,7 +49,7 @@ class ReadMarkerSchema(Schema):
     up_to_id = Id("The newest notification that was shown.", required=True)
 
 
-class TicketSchema(Answer):
+class TicketSchema(ResponseSchema):
     ticket = Text("wft_…", "It opens one stream.", required=True)
     url = Text("wss://feed.example.com/v1/stream?ticket=wft_…", "Add `&cursor=` to catch up.", required=True)
     expires_in = count_field(TICKET_SECONDS)
@@ -66,7 +66,7 @@ class NewSubscriptionSchema(Schema):
     expiration_time = fields.Float(data_key="expirationTime", allow_none=True, metadata={"description": "Ignored."})
 
 
-class SubscriptionSchema(Answer):
+class SubscriptionSchema(ResponseSchema):
     id = Id(required=True)
     endpoint = Text("https://push.example.com/send/f1LsxkKphfQ", required=True)
     created_at = time_field()

@@ -10,7 +10,7 @@ from app.api.context import Blueprint, caller, wrenfeed
 from app.api.v1.cursors import PackedNumbers, pack_numbers
 from app.api.v1.parameters import CountQuery, Id, Text, parse_user
 from app.api.v1.responses import json_response, no_content, page_url
-from app.api.v1.schemas import Answer, AuthorSchema, PageSchema, UserSchema, list_field, time_field
+from app.api.v1.schemas import AuthorSchema, PageSchema, ResponseSchema, UserSchema, list_field, time_field
 from app.services.suggestions.suggestions import SuggestionPage
 from core.suggestions import MAX_BULK_USERS, MAX_LISTED, Position, ReasonKind
 from core.users import UserRef
@@ -18,12 +18,12 @@ from core.users import UserRef
 blp = Blueprint("Suggestions", "Accounts to follow, each with a reason that you can show.")
 
 
-class CommunityNameSchema(Answer):
+class CommunityNameSchema(ResponseSchema):
     id = Id(required=True)
     name = Text("#birding, #owls, @daily_wren", required=True)
 
 
-class ReasonSchema(Answer):
+class ReasonSchema(ResponseSchema):
     kind = Text("followed_by", f"One of {', '.join(get_args(ReasonKind))}. Later releases may add.", required=True)
     text = Text("Followed by @daily_wren", "The reason in English.", required=True)
     users = fields.List(
@@ -33,7 +33,7 @@ class ReasonSchema(Answer):
     community = fields.Nested(CommunityNameSchema, metadata={"description": "For `popular_in_community`."})
 
 
-class SuggestionSchema(Answer):
+class SuggestionSchema(ResponseSchema):
     user = fields.Nested(UserSchema, required=True)
     score = fields.Float(required=True, metadata={"description": "From 0 to 1; orders one list.", "example": 0.42})
     reason = fields.Nested(ReasonSchema, required=True)
@@ -47,7 +47,7 @@ class OwnSuggestionPageSchema(SuggestionPageSchema):
     generated_at = time_field()
 
 
-class UserSuggestionsSchema(Answer):
+class UserSuggestionsSchema(ResponseSchema):
     user_id = Id(required=True)
     generated_at = time_field()
     suggestions = list_field(SuggestionSchema)

@@ -10,7 +10,7 @@ from app.api.context import Blueprint, authenticate, caller, wrenfeed
 from app.api.v1.cursors import PackedNumbers, pack_numbers
 from app.api.v1.parameters import EXAMPLE_ID, Id, IdBoundsQuery, Text
 from app.api.v1.responses import id_page, json_response, page_url
-from app.api.v1.schemas import Answer, AuthorSchema, TweetPageSchema, count_field, flag_field
+from app.api.v1.schemas import AuthorSchema, ResponseSchema, TweetPageSchema, count_field, flag_field
 from core.clock import HOUR
 from core.errors import Invalid
 from core.paging import Bounds
@@ -53,7 +53,7 @@ def _number(description: str) -> fields.Float:
     return fields.Float(required=True, metadata={"description": description, "example": 1.5})
 
 
-class RankingSchema(Answer):
+class RankingSchema(ResponseSchema):
     popular = flag_field("Whether `order=popular` has it.")
     rank = count_field(3)
     score = _number("What `order=ranked` sorts by, before it spreads the authors out.")
@@ -63,7 +63,7 @@ class RankingSchema(Answer):
     age_hours = _number("Of the tweet, or of the retweet that brings it.")
 
 
-class WhySchema(Answer):
+class WhySchema(ResponseSchema):
     in_timeline = flag_field("Whether `order=latest` has it.")
     reason = Text("following", f"One of {', '.join(_MESSAGES)}. Later releases may add more.", required=True)
     message = Text(_MESSAGES["following"], required=True)
@@ -92,10 +92,10 @@ class Home(MethodView):
         """
         services, bounded = wrenfeed(), bounds != Bounds()
         # `next` and `newer` keep their meaning if the default changes between two calls.
-        order = order or ("ranked" if cursor else "latest" if bounded else services.policy.get().home_order)
+        order = order or ("ranked" if cursor else "latest" if bounded else services.runtime_settings.get().home_order)
         if order != "latest" or cursor:
             return _by_merit(order, cursor, count, bounded)
-        page, newer = services.timelines.home(lambda errand: authenticate(errand).user.id, bounds, count, rewind_id)
+        page, newer = services.timelines.home(lambda prefetch: authenticate(prefetch).user.id, bounds, count, rewind_id)
         newer_url = page_url(count, {"min_id": newer.min_id, "rewind_id": newer.rewind_id})
         return id_page(page, count, newer=newer_url, caught_up=newer.caught_up)
 
@@ -104,7 +104,7 @@ def _by_merit(order: HomeOrder, remaining: list[int] | None, count: int, bounded
     user_id = authenticate().user.id
     if bounded or order == "latest":
         raise Invalid("wrong_paging", "order=latest pages by id bounds, and the other orders by `cursor`.")
-    newer = page_url(count, {"min_id": wrenfeed().horizon.get().watermark})
+    newer = page_url(count, {"min_id": wrenfeed().watermark.get().watermark})
     items, rest = wrenfeed().popular.page(user_id, order, remaining, count)
     cursor = pack_numbers("q", rest)
     next_url = page_url(count, {"order": order, "cursor": cursor}) if rest else None

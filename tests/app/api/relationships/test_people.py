@@ -34,7 +34,7 @@ def test_an_unknown_user_is_a_404(ann, bob, user):
 
 
 def test_following_has_limits(ann, bob, cat, monkeypatch):
-    monkeypatch.setattr("graph.relations._LIMITS", [(FOLLOWING | REQUESTED, "follows", 1)])
+    monkeypatch.setattr("graph.relationships.relations._LIMITS", [(FOLLOWING | REQUESTED, "follows", 1)])
     assert ann.put("/v1/me/following/@ann", expect=422)["reason"] == "self_relation"
     ann.follow(bob, bob)
     assert ann.put("/v1/me/following/@cat", expect=422)["reason"] == "too_many_follows"

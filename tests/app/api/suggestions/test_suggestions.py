@@ -45,8 +45,8 @@ def test_those_whom_more_of_ones_followees_follow_come_first(site, ann, bob, cat
 def test_no_one_is_suggested_who_was_ruled_out_after_the_run_even_among_2500_follows(site, ann, bob):
     names = "followed asked muted blocked blocker dismissed suspended deleted kept"
     followed, asked, _, _, blocker, _, _, deleted, _ = candidates = users(site, names)
-    _, crowd = site.graph.bulk.ensure_users({f"u{number}": f"u{number}" for number in range(2500)})
-    site.graph.bulk.add_follows([(int(ann.id), id_) for id_ in crowd])
+    _, crowd = site.graph.importing.ensure_users({f"u{number}": f"u{number}" for number in range(2500)})
+    site.graph.importing.add_follows([(int(ann.id), id_) for id_ in crowd])
     ann.follow(bob)
     bob.follow(*candidates)
     site.drain()
@@ -138,8 +138,8 @@ def test_a_protected_strangers_follows_lead_to_no_suggestion(site, ann, bob, cat
 
 
 def test_a_much_followed_account_has_its_evidence_too(site, ann, bob, cat):
-    _, crowd = site.graph.bulk.ensure_users({f"u{number}": f"u{number}" for number in range(1001)})
-    site.graph.bulk.add_follows([(id_, int(cat.id)) for id_ in crowd])
+    _, crowd = site.graph.importing.ensure_users({f"u{number}": f"u{number}" for number in range(1001)})
+    site.graph.importing.add_follows([(id_, int(cat.id)) for id_ in crowd])
     ann.follow(bob)
     bob.follow(cat)
     assert witnesses(reasons(ann)["cat"]) == {"bob"}
@@ -217,7 +217,7 @@ def test_the_bulk_endpoint_gives_each_users_own_list_to_a_key_with_its_scope(sit
 
 
 def test_dismissing_is_repeatable_and_has_a_limit(site, ann, bob, cat, monkeypatch):
-    monkeypatch.setattr("graph.suggestions.MAX_DISMISSED", 1)
+    monkeypatch.setattr("graph.suggestions.suggestions.MAX_DISMISSED", 1)
     for _ in range(2):
         ann.delete(f"{OWN}/@bob", expect=204)
     assert ann.delete(f"{OWN}/@cat", expect=422)["reason"] == "too_many_dismissals"

@@ -114,7 +114,7 @@ def test_a_backlog_sends_no_cursor_back(site, ann, bob):
     poller = Poller(bob)
     ann.tweet("waiting")
     site.advance(MINUTE)
-    site.wrenfeed.horizon.publish()
+    site.wrenfeed.watermark.publish()
     site.drain()
 
     assert [poller.poll() for _ in range(3)] == [{"waiting"}, set(), set()]

@@ -104,7 +104,7 @@ def test_a_post_whose_statement_is_sent_twice_is_stored_once(site, ann, monkeypa
 
 
 def test_a_post_that_reaches_neo4j_late_starts_again_with_a_new_id(site, ann, monkeypatch):
-    monkeypatch.setattr("graph.tweets._START_WITHIN", -1)
+    monkeypatch.setattr("graph.tweets.tweets._START_WITHIN", -1)
 
     with site.queries() as queries:
         posted = ann.tweet("late")
@@ -139,7 +139,7 @@ def test_favorites_show_on_the_tweet_and_in_both_lists(ann, bob, cat):
 
 
 def test_favorited_is_right_beyond_the_marks_that_are_cached(site, ann, bob, monkeypatch):
-    monkeypatch.setattr("graph.relationships.viewer_state.RECENT_MARKS", 2)
+    monkeypatch.setattr("graph.relationships.viewer_state.RECENT_TWEET_RELATIONS", 2)
     for number in range(6):
         tweet = ann.tweet(str(number))
         if number != 1:
