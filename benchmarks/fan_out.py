@@ -10,7 +10,7 @@ from app.local.console import say
 from app.services.tweets.posting import Draft
 from benchmarks.figures import ROUNDS, Figure, compare_rates
 from benchmarks.instance import Instance
-from cache.connections import Call, as_is
+from cache.calls import Call, as_is
 from cache.keys import key_for
 from cache.timelines import HOME, pack_entries
 from core.clock import DAY

@@ -17,7 +17,7 @@ from app.local.server import answers_http
 from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from benchmarks.figures import Cost
-from cache.connections import Call, as_is
+from cache.calls import Call, as_is
 from core.runtime_settings import MAX_RATE
 from core.settings import Settings
 from core.time_limits import WORKER

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from cache.connections import Call
+from cache.calls import Call
 from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 

@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from cache.connections import Call, Script
+from cache.calls import Call, Script
 from cache.keys import key_for, token_key
 from core.clock import SECOND
 from core.limits import RateLimit

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from cache.connections import Call, as_is
+from cache.calls import Call, as_is
 from cache.keys import named_key
 from cache.valkey import Valkey
 from core.live import StreamMessage
@@ -20,10 +20,10 @@ class Channel:
         self._valkey = valkey
 
     def publish(self, message: StreamMessage) -> None:
-        self._valkey.publish(msgspec.msgpack.encode(message))
+        self._valkey.publish(b"live", msgspec.msgpack.encode(message))
 
     def listen(self) -> Iterator[list[StreamMessage]]:
-        return ([_decode(message) for message in messages] for messages in self._valkey.listen())
+        return ([_decode(message) for message in messages] for messages in self._valkey.listen(b"live"))
 
 
 class Tickets:

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from cache.connections import Call, Script, as_is
+from cache.calls import Call, Script, as_is
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey
 from core.errors import CacheUnavailable

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from cache.connections import Call, as_is
+from cache.calls import Call, as_is
 from cache.keys import named_key
 from cache.valkey import Valkey
 

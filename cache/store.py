@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from cache.connections import Call
+from cache.calls import Call
 from cache.keys import key_for, named_key, own_slot, token_key
 from cache.live import Channel, Tickets
 from cache.objects import ObjectCache, V

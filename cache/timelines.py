@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import msgpack
 
-from cache.connections import Call, Script, as_is
+from cache.calls import Call, Script, as_is
 from cache.keys import KEYS_PER_CALL, by_bucket, key_for, keys_for
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.valkey import Valkey

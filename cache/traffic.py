@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from cache.connections import Argument, Call, Script, as_is
+from cache.calls import Argument, Call, Script, as_is
 from cache.valkey import Valkey
 from core.clock import DAY, SECOND
 from core.traffic import RESOLUTIONS, Heartbeat, Measure

@@ -1,18 +1,19 @@
-"""The connection to Valkey, be it one server or a cluster."""
+"""The connection to Valkey, be it one server or a cluster: redis-py, behind a breaker and a namespace."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import redis
 from redis.backoff import NoBackoff
-from redis.exceptions import RedisError
+from redis.connection import AbstractConnection
+from redis.exceptions import RedisClusterException, RedisError
 from redis.retry import Retry
 
-from cache.cluster import CHANNEL_TAG, Slots
-from cache.connections import PREFIX, Call, Connection, Node, T, as_is
+from cache.calls import SCRIPT_SOURCES, Call, T, as_is
+from cache.namespace import PREFIX, Namespace, send_raw
 from core.breaker import Breaker
 from core.errors import CacheUnavailable
 
@@ -20,58 +21,56 @@ TIMEOUT_SECONDS = 1.0
 # Long pipelines are cut up, so that each part is answered well within the time-out.
 CALLS_PER_TRIP = 256
 
+# In a cluster, calls without keys go to the server with this tag's slot, and so must every channel.
+_CHANNEL_TAG = b"{wf}"
 _PING: Call[object] = Call((b"PING",), (), (), as_is)
-
-
-class Prefetch(Protocol):
-    """A call about one user that can share the round trip which checks that user's token. If it is not sent, its
-    owner makes the call itself."""
-
-    def call_for(self, user_id: int) -> Call[None]: ...
+_FAILURES = (OSError, RedisError, RedisClusterException)
 
 
 class Valkey:
-    """redis-py's client costs more CPU per command than a page's other work, so it only makes the connections.
+    """Sends calls. A cluster is found from the one address, and counts as down while any of its primaries is.
 
-    A cluster is found from the one address. While any of its primaries is out, all of it counts as down.
+    redis-py keeps the connections and the map of slots. It is not left to follow a redirect by itself, because a key
+    has another name on another server: the map is read again, and the calls are sent anew.
     """
 
     def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
-        url = url.replace("valkey", "redis", 1) if url.startswith("valkey") else url
-        trust = {"ssl_ca_certs": str(ca_file)} if ca_file and url.startswith("rediss") else {}
-        pool = redis.ConnectionPool.from_url(
-            url,
-            protocol=2,
-            socket_timeout=max(TIMEOUT_SECONDS, patience),
-            socket_connect_timeout=TIMEOUT_SECONDS,
-            retry=Retry(NoBackoff(), 0),
-            **trust,
-        )
-        self._connect = partial(pool.connection_class, **pool.connection_kwargs)
-        self._seed = Node(self._connect)
-        self._members: dict[tuple[str, int], Node] = {}
+        self._url = url.replace("valkey", "redis", 1) if url.startswith("valkey") else url
+        self._options: dict[str, Any] = {
+            "protocol": 2,
+            "socket_timeout": max(TIMEOUT_SECONDS, patience),
+            "socket_connect_timeout": TIMEOUT_SECONDS,
+            "retry": Retry(NoBackoff(), 0),
+            "max_connections": 10_000,
+            "redis_connect_func": self._prepare_connection,
+        }
+        if ca_file and self._url.startswith("rediss"):
+            self._options["ssl_ca_certs"] = str(ca_file)
+        self._client = redis.Redis.from_url(self._url, **self._options)
         # None for a single server, and until the first call.
-        self._slots: Slots | None = None
-        self._surveyed = False
+        self._cluster: redis.RedisCluster | None = None
+        self._knows_servers = False
+        # By a cluster member's address. A single server has the empty one.
+        self._namespaces: defaultdict[str, Namespace] = defaultdict(Namespace)
         self._breaker = Breaker("valkey", self._answers)
-        # Unlike keys, channels are common to all of a server's databases.
-        self._channel = b"%blive.%d" % (CHANNEL_TAG, int(pool.connection_kwargs.get("db", 0)))
 
     @property
     def is_cluster(self) -> bool:
         """Whether a script's keys must share a bucket. It is assumed until the server has been asked."""
-        return self._slots is not None or not self._surveyed
+        return self._cluster is not None or not self._knows_servers
 
     def close(self) -> None:
         self._breaker.stop()
-        self._drop_idle()
+        self._client.close()
+        if self._cluster:
+            self._cluster.close()
 
     def one(self, call: Call[T]) -> T:
         result: T = self.many([call])[0]
         return result
 
     def many(self, calls: Sequence[Call[Any]]) -> list[Any]:
-        """One round trip. Every call must be safe to send twice."""
+        """Send calls in one round trip to each server concerned. Every call must be safe to send twice."""
         if not calls:
             return []
         if self._breaker.open:
@@ -79,12 +78,12 @@ class Valkey:
         try:
             try:
                 replies = self._run(calls)
-            except ConnectionError:
+            except redis.ConnectionError:
                 # A connection has outlived its server, its scripts or its slots.
-                self._drop_idle()
+                self._start_afresh()
                 replies = self._run(calls)
-        except (OSError, RedisError) as error:
-            self._drop_idle()
+        except _FAILURES as error:
+            self._start_afresh()
             self._breaker.trip(error)
             raise CacheUnavailable from error
         return [call.parse(reply) for call, reply in zip(calls, replies, strict=True)]
@@ -94,31 +93,39 @@ class Valkey:
         trips = (calls[start : start + CALLS_PER_TRIP] for start in range(0, len(calls), CALLS_PER_TRIP))
         return [reply for trip in trips for reply in self.many(trip)]
 
-    def publish(self, message: bytes) -> None:
-        self.one(Call((b"SPUBLISH", self._channel), (), [message], as_is))
+    def publish(self, topic: bytes, message: bytes) -> None:
+        self.one(Call((b"SPUBLISH", self._channel(topic)), (), [message], as_is))
 
-    def listen(self) -> Iterator[list[bytes]]:
-        """The messages as they come, and an empty batch at least every other second. It ends only by raising."""
-        self.one(_PING)
-        try:
-            with closing(Connection(self._slots.node_for(self._channel) if self._slots else self._seed)) as connection:
-                yield from connection.listen(self._channel)
-        except (OSError, RedisError) as error:
-            raise CacheUnavailable from error
+    def listen(self, topic: bytes) -> Iterator[list[bytes]]:
+        """Yield messages as they come, and an empty batch at least every other second. It ends only by raising."""
+        with self._outside_breaker(), closing(self._server_for(_CHANNEL_TAG)[1].pubsub()) as subscription:
+            subscription.ssubscribe(self._channel(topic))
+            is_pinged = False
+            while True:
+                replies: list[dict[str, Any]] = []
+                while reply := subscription.get_message(timeout=0 if replies else TIMEOUT_SECONDS):
+                    replies.append(reply)
+                    if len(replies) == CALLS_PER_TRIP:
+                        break
+                if any(reply["type"] == "sunsubscribe" for reply in replies):
+                    raise redis.ConnectionError("The channel has moved to another server")
+                if replies:
+                    yield [reply["data"] for reply in replies if reply["type"] == "smessage"]
+                elif is_pinged:
+                    raise redis.TimeoutError("The channel's server does not answer")
+                else:
+                    subscription.ping()
+                is_pinged = not replies
 
     def clear(self) -> None:
         """Delete all of Wrenfeed's keys, and no one else's."""
-        self.one(_PING)
-        try:
-            for node in self._slots.primaries if self._slots else [self._seed]:
-                with closing(Connection(node)) as connection:
-                    cursor = None
-                    while cursor != b"0":
-                        scan = (b"SCAN", cursor or 0, b"MATCH", PREFIX + b"????????:*", b"COUNT", 1000)
-                        cursor, keys = connection.ask([scan])[0]
-                        connection.ask([(b"PING",), *((b"UNLINK", key) for key in keys)])
-        except (OSError, RedisError) as error:
-            raise CacheUnavailable from error
+        with self._outside_breaker():
+            for client in self._primaries():
+                cursor = None
+                while cursor != b"0":
+                    scan = (b"SCAN", cursor or 0, b"MATCH", PREFIX + b"????????:*", b"COUNT", 1000)
+                    [(cursor, keys)] = send_raw(client, [scan])
+                    send_raw(client, [(b"UNLINK", key) for key in keys])
 
     def is_up(self) -> bool:
         try:
@@ -128,66 +135,81 @@ class Valkey:
         return True
 
     def _run(self, calls: Sequence[Call[Any]]) -> list[Any]:
-        if not self._surveyed:
-            self._survey()
-        if self._slots:
-            return self._slots.run(calls, _exchange)
-        return _exchange({self._seed: calls})[self._seed]
+        if not self._knows_servers:
+            self._find_servers()
+        if self._cluster is None:
+            return self._namespaces[""].run(self._client, calls, in_cluster=False)
+        # An MGET may span slots, so it goes as a GET for each key.
+        parts = [_as_gets(call) if call.head == (b"MGET",) else [call] for call in calls]
+        replies = iter(self._run_on_members([part for each in parts for part in each]))
+        return [[next(replies) for _ in call.keys] if call.head == (b"MGET",) else next(replies) for call in calls]
 
-    def _survey(self) -> None:
-        """The configured server may be the one that is gone, so any member that was ever seen is asked."""
-        failure: Exception | None = None
-        for node in [self._seed, *self._members.values()]:
-            try:
-                connection = node.take()
-                self._slots = (
-                    Slots(connection.ask([(b"CLUSTER", b"SLOTS")])[0], self._member) if connection.in_cluster else None
-                )
-            except (OSError, RedisError) as error:
-                failure = error
-                # A request waits for one frozen server at most. The breaker's probe goes on to the others.
-                if not self._breaker.open and isinstance(error, TimeoutError | redis.TimeoutError):
-                    break
-            else:
-                node.idle.append(connection)
-                self._surveyed = True
-                return
-        assert failure is not None
-        raise failure
+    def _run_on_members(self, calls: Sequence[Call[Any]]) -> list[Any]:
+        """Send each call to the primary of its key. Calls on one key keep their order."""
+        places: defaultdict[tuple[str, redis.Redis], list[int]] = defaultdict(list)
+        for place, call in enumerate(calls):
+            places[self._server_for(call.keys[0] if call.keys else _CHANNEL_TAG)].append(place)
+        replies: dict[int, Any] = {}
+        for (address, client), theirs in places.items():
+            answered = self._namespaces[address].run(client, [calls[place] for place in theirs], in_cluster=True)
+            replies.update(zip(theirs, answered, strict=True))
+        return [replies[place] for place in range(len(calls))]
 
-    def _member(self, host: str, port: int) -> Node:
-        address = {"host": host, "port": port} if host else {"port": port}
-        return self._members.setdefault((host, port), Node(partial(self._connect, **address)))
+    def _server_for(self, key: bytes) -> tuple[str, redis.Redis]:
+        if self._cluster is None:
+            return "", self._client
+        node = self._cluster.get_node_from_key(key)
+        return node.name, self._cluster.get_redis_connection(node)
 
-    def _drop_idle(self) -> None:
-        self._surveyed = False
-        for node in [self._seed, *self._members.values()]:
-            node.drop_idle()
+    def _primaries(self) -> list[redis.Redis]:
+        if self._cluster is None:
+            return [self._client]
+        return [self._cluster.get_redis_connection(node) for node in self._cluster.get_primaries()]
+
+    def _find_servers(self) -> None:
+        if self._cluster:
+            self._cluster.nodes_manager.initialize()
+        elif b"cluster_enabled:1" in send_raw(self._client, [(b"INFO", b"cluster")])[0]:
+            self._cluster = redis.RedisCluster.from_url(self._url, **self._options)
+        self._knows_servers = True
+
+    def _start_afresh(self) -> None:
+        self._knows_servers = False
+        for client in self._primaries():
+            client.connection_pool.disconnect(inuse_connections=False)
+
+    def _prepare_connection(self, connection: AbstractConnection) -> None:
+        """Sign a new connection in, and load the scripts."""
+        connection.on_connect()
+        connection.send_packed_command(connection.pack_commands([(b"SCRIPT", b"LOAD", lua) for lua in SCRIPT_SOURCES]))
+        for _ in SCRIPT_SOURCES:
+            connection.read_response()
+        for namespace in list(self._namespaces.values()):
+            namespace.distrust()
+
+    def _channel(self, topic: bytes) -> bytes:
+        # Unlike keys, channels are common to all of a server's databases.
+        return b"%b%b.%d" % (_CHANNEL_TAG, topic, int(self._client.get_connection_kwargs().get("db", 0)))
+
+    @contextmanager
+    def _outside_breaker(self) -> Iterator[None]:
+        """Run a block that uses redis-py by itself, and whose failure is no reason to stop other calls."""
+        self.one(_PING)
+        try:
+            yield
+        except _FAILURES as error:
+            raise CacheUnavailable from error
 
     def _answers(self) -> bool:
         try:
-            self._survey()
-            if self._slots:
-                _exchange({node: [_PING] for node in self._slots.primaries})
-        except (OSError, RedisError):
-            self._drop_idle()
+            self._find_servers()
+            for client in self._primaries():
+                client.ping()
+        except _FAILURES:
+            self._start_afresh()
             return False
         return True
 
 
-def _exchange(batches: Mapping[Node, Sequence[Call[Any]]]) -> dict[Node, list[Any]]:
-    """All the servers work at once."""
-    connections: list[Connection] = []
-    try:
-        for node, calls in batches.items():
-            connections.append(node.take())
-            connections[-1].send(calls)
-        replies = {connection.node: connection.replies(len(batches[connection.node])) for connection in connections}
-    except BaseException:
-        # Replies may be left unread, and must not reach the next caller.
-        for connection in connections:
-            connection.close()
-        raise
-    for connection in connections:
-        connection.node.idle.append(connection)
-    return replies
+def _as_gets(call: Call[Any]) -> list[Call[Any]]:
+    return [Call((b"GET",), [key], (), as_is) for key in call.keys]

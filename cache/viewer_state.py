@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from cache.connections import Argument, Call, Script, as_is
+from cache.calls import Argument, Call, Script, as_is
 from cache.keys import by_bucket, key_for, keys_for
 from cache.leases import LEASE_SECONDS, new_lease, released_on_failure, wait_while
 from cache.objects import KEEP_SECONDS

@@ -14,7 +14,7 @@ from app.api.v1.parameters import parse_user
 from app.services.accounts.access import Caller
 from app.services.admin.audit import Outcome
 from app.wiring import Wrenfeed
-from cache.valkey import Prefetch
+from cache.calls import Prefetch
 from core.addresses import client_address
 from core.errors import Invalid, Unauthenticated
 from core.limits import EXPORTS, READS, UPLOADS, WRITES, RateLimit

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from app.services.admin.runtime_settings import LiveSettings
-from cache.connections import Call
+from cache.calls import Call
 from cache.store import Cache
 from cache.timelines import Lists, Slice
 from core.errors import CacheUnavailable

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from app.importing.rows import BadRow, FavoriteRow, FollowRow, TweetRow, UserRow
-from app.importing.table import shown
+from app.importing.rows import FavoriteRow, FollowRow, TweetRow, UserRow
+from app.importing.table import BadRow, shown
 from core.errors import Invalid
 from core.ids import TAIL_BITS, first_id_at
 from core.tweets import Tweet, mentioned_handles, resolve_entities

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from app.services.accounts.directory import Directory
 from app.services.accounts.rate_limits import RateLimits
+from cache.calls import Prefetch
 from cache.store import Cache
-from cache.valkey import Prefetch
 from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
 from core.limits import RateLimit
 from core.users import NOBODY, Account, Credential, Profile, Role, Scope, UserRef

@@ -6,7 +6,7 @@ from math import ceil
 
 from app.services.admin.runtime_settings import LiveSettings
 from cache import limits as counters
-from cache.connections import Call
+from cache.calls import Call
 from cache.store import Cache
 from core.clock import SECOND, Clock
 from core.errors import CacheUnavailable, RateLimited

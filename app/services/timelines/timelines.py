@@ -9,7 +9,7 @@ from app.feed.sources import Sources
 from app.feed.views import Sendable, TweetView
 from app.feed.watermark import DeliveryWatermark
 from app.services.accounts.directory import Directory
-from cache.valkey import Prefetch
+from cache.calls import Prefetch
 from core.ids import MAX_ID
 from core.paging import Bounds, Page
 from core.text import hashtag_keys
