@@ -5,13 +5,16 @@ from functools import partial
 
 import msgspec
 
-from app.services.notifications.notifications import Notifications, NotificationView
+from app.api.v1.presenters.notifications import NotificationJson, NotificationPresenter
+from app.feed.visible import VisibleNotification
+from app.services.notifications.notifications import Notifications
 from app.services.notifications.subscriptions import Subscriptions
 from core.clock import Clock
 from core.events import Push, WebhookDelivery
 from core.notifications import NotificationKind
 from core.settings import Settings
 from core.text import isolate
+from core.text.direction import shown_name
 from graph.store import Graph
 from push.sender import OutboundRequest
 from push.webhook import webhook_request
@@ -36,23 +39,30 @@ class PushPayloads:
     """Each method gives None for an event of which nothing is left to send."""
 
     def __init__(
-        self, graph: Graph, notifications: Notifications, subscriptions: Subscriptions, settings: Settings, clock: Clock
+        self,
+        graph: Graph,
+        notifications: Notifications,
+        subscriptions: Subscriptions,
+        presenter: NotificationPresenter,
+        settings: Settings,
+        clock: Clock,
     ) -> None:
         self._graph = graph
         self._notifications = notifications
         self._subscriptions = subscriptions
+        self._presenter = presenter
         self._settings = settings
         self._clock = clock
 
     def pushes(self, events: Sequence[Push]) -> list[OutboundRequest | None]:
         subscriptions = self._graph.subscriptions.by_id({event.subscription_id for event in events})
 
-        def outbound(event: Push, view: NotificationView | None) -> OutboundRequest | None:
-            if view is None or (subscription := subscriptions.get(event.subscription_id)) is None:
+        def outbound(event: Push, shown: VisibleNotification | None) -> OutboundRequest | None:
+            if shown is None or (subscription := subscriptions.get(event.subscription_id)) is None:
                 return None
-            payload = msgspec.json.encode(_brief(view))
+            payload = msgspec.json.encode(_brief(shown, self._presenter.notification(shown)))
             remove = partial(self._graph.subscriptions.remove, event.notification.recipient_id, subscription.id)
-            signed = push_request(subscription, payload, view.group, self._subscriptions.vapid, self._clock())
+            signed = push_request(subscription, payload, shown.group, self._subscriptions.vapid, self._clock())
             return signed._replace(if_gone=remove)
 
         return list(map(outbound, events, self._shown(events)))
@@ -63,41 +73,42 @@ class PushPayloads:
             return [None] * len(events)
         external_ids = self._graph.identities.external_ids({event.notification.recipient_id for event in events})
 
-        def outbound(event: WebhookDelivery, view: NotificationView | None) -> OutboundRequest | None:
-            if view is None:
+        def outbound(event: WebhookDelivery, shown: VisibleNotification | None) -> OutboundRequest | None:
+            if shown is None:
                 return None
-            user_id = event.notification.recipient_id
-            data = {"user_id": str(user_id), "external_id": external_ids.get(user_id), "notification": view}
+            user_id, whole = event.notification.recipient_id, self._presenter.notification(shown)
+            data = {"user_id": str(user_id), "external_id": external_ids.get(user_id), "notification": whole}
             body = {
                 "type": "notification.created",
-                "timestamp": view.created_at,
-                "data": {**data, "title": _title(view)},
+                "timestamp": whole.created_at,
+                "data": {**data, "title": _title(shown)},
             }
-            message_id = f"msg_{user_id}_{view.id}"
+            message_id = f"msg_{user_id}_{shown.id}"
             return webhook_request(url, secret.get_secret_value(), message_id, msgspec.json.encode(body), self._clock())
 
         return list(map(outbound, events, self._shown(events)))
 
-    def _shown(self, events: Sequence[Push | WebhookDelivery]) -> list[NotificationView | None]:
+    def _shown(self, events: Sequence[Push | WebhookDelivery]) -> list[VisibleNotification | None]:
         return self._notifications.shown([event.notification for event in events])
 
 
-def _title(view: NotificationView) -> str:
-    others = view.actors_count - 1
+def _title(shown: VisibleNotification) -> str:
+    others = shown.actors_count - 1
     company = f" and {others:,} other{'s' if others > 1 else ''}" if others else ""
-    return f"{isolate(view.actors[0].display_name[:_TITLE_LENGTH])}{company} {_DEEDS[view.kind]}"
+    return f"{isolate(shown_name(shown.actors[0].account)[:_TITLE_LENGTH])}{company} {_DEEDS[shown.kind]}"
 
 
-def _brief(view: NotificationView) -> dict[str, object]:
+def _brief(shown: VisibleNotification, whole: NotificationJson) -> dict[str, object]:
+    """Return the part of a notification that fits in a push."""
     return {
-        "id": view.id,
-        "kind": view.kind,
-        "group": view.group,
-        "created_at": view.created_at,
-        "title": _title(view),
-        "text": view.tweet.text[:_TEXT_LENGTH] if view.tweet else None,
-        "tweet_id": view.tweet.id if view.tweet else None,
-        "actor_id": view.actors[0].id,
-        "avatar_url": view.actors[0].avatar_url,
-        "actors_count": view.actors_count,
+        "id": whole.id,
+        "kind": shown.kind,
+        "group": shown.group,
+        "created_at": whole.created_at,
+        "title": _title(shown),
+        "text": shown.tweet.tweet.text[:_TEXT_LENGTH] if shown.tweet else None,
+        "tweet_id": str(shown.tweet.tweet.id) if shown.tweet else None,
+        "actor_id": whole.actors[0].id,
+        "avatar_url": whole.actors[0].avatar_url,
+        "actors_count": shown.actors_count,
     }

@@ -2,10 +2,10 @@
 
 from typing import Self
 
+from app.api.v1.presenters.presenters import Presenters
 from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
 from app.feed.sources import Sources
-from app.feed.views import Views
 from app.feed.watermark import DeliveryWatermark
 from app.push_payloads import PushPayloads
 from app.services.accounts.access import Access
@@ -62,37 +62,39 @@ class Wrenfeed:
 
         self.meter = meter = Meter()
         self.reporter = Reporter(meter, cache.traffic, graph, clock)
-        self.audit = AuditTrail(graph)
+        self.audit = audit = AuditTrail(graph)
         self.runtime_settings = runtime_settings = LiveSettings(graph, cache, settings, clock)
         self.directory = directory = Directory(graph, cache)
         self.hydrator = Hydrator(graph, cache, clock, meter)
         self.watermark = DeliveryWatermark(graph, cache, clock)
         self.links = Links(settings)
-        self.views = views = Views(self.links)
-        self.reader = reader = Reader(graph, self.hydrator, views)
+        self.presenters = Presenters(self.links)
+        self.reader = reader = Reader(self.hydrator)
 
         self.limits = limits = RateLimits(settings, cache, runtime_settings, clock)
         self.access = Access(graph, cache, directory, limits)
-        self.accounts = Accounts(graph, cache, runtime_settings, directory, self.access, limits, views)
+        self.accounts = Accounts(graph, cache, runtime_settings, directory, self.access, limits, self.hydrator)
         id_tokens = IdTokens(settings, clock)
-        self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits, views)
+        self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits)
         acceptance = AcceptanceLog(graph, clock)
         self.people = People(graph, cache, runtime_settings, directory, reader, acceptance)
         self.tweets = Tweets(graph, cache, runtime_settings, reader)
         self.posting = Posting(graph, cache, runtime_settings, directory, reader)
-        self.uploads = Uploads(graph, files, views, clock)
-        self.notifications = notifications = Notifications(graph, self.hydrator, views)
+        self.uploads = Uploads(graph, files, clock)
+        self.notifications = notifications = Notifications(graph, self.hydrator)
         self.subscriptions = subscriptions = Subscriptions(graph, settings)
-        self.push_payloads = PushPayloads(graph, notifications, subscriptions, settings, clock)
+        self.push_payloads = PushPayloads(
+            graph, notifications, subscriptions, self.presenters.notifications, settings, clock
+        )
         self.export = Export(graph, files, reader, notifications, subscriptions, clock)
-        self.moderation = Moderation(graph, cache, directory, views)
+        self.moderation = Moderation(graph, cache, directory, audit)
         self.sources = sources = Sources(graph, cache, runtime_settings, meter)
         self.timelines = Timelines(graph, directory, reader, sources, self.watermark)
         self.popular = Popular(graph, cache, self.hydrator, reader, sources, clock)
-        self.operations = Operations(graph, cache, search.server)
-        self.trends = Trends(graph, self.hydrator, runtime_settings, settings.tweet_language)
-        self.communities = Communities(graph, self.hydrator, views)
-        reasons = Reasons(graph, self.hydrator, self.communities, views)
+        self.operations = Operations(graph, cache, search.server, runtime_settings, audit)
+        self.trends = Trends(graph, self.hydrator, runtime_settings, settings.tweet_language, audit)
+        self.communities = Communities(graph, self.hydrator, reader)
+        reasons = Reasons(graph, self.hydrator, self.communities)
         self.suggestions = Suggestions(graph, directory, self.hydrator, reader, reasons, acceptance, clock)
         self.searching = Searching(graph, search, directory, reader)
 

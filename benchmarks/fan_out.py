@@ -13,6 +13,7 @@ from benchmarks.instance import Instance
 from cache.calls import Call, as_is
 from cache.keys import key_for
 from cache.timelines import HOME, pack_entries
+from core.callers import Caller
 from core.clock import DAY
 from core.ids import first_id_at, time_of
 from core.paging import Bounds
@@ -77,7 +78,7 @@ def _measure(instance: Instance, client: redis.Redis, author: int, followers: li
     def ours() -> float:
         seconds = 0.0
         for _ in range(TWEETS_PER_ROUND):
-            wrenfeed.posting.post(author_account, Draft("Hear ye"))
+            wrenfeed.posting.post(Caller(author_account), Draft("Hear ye"))
             began = time.perf_counter()
             outbox.step("fanout")
             seconds += time.perf_counter() - began

@@ -10,6 +10,7 @@ import requests
 from app.local.console import say
 from benchmarks.figures import Figure, spread
 from benchmarks.instance import Instance
+from core.callers import Caller
 from core.suggestions import MAX_BULK_USERS
 
 JOBS = ("suggestions", "communities")
@@ -20,7 +21,7 @@ READERS = 300
 def run(instance: Instance) -> list[Figure]:
     wrenfeed = instance.wrenfeed
     author, reader = (wrenfeed.accounts.create(f"{name}_{wrenfeed.clock()}", None).id for name in ("author", "reader"))
-    wrenfeed.people.follow(reader, author)
+    wrenfeed.people.follow(Caller(wrenfeed.directory.account(reader)), author)
     figures = []
     with (
         _session(wrenfeed.access.issue_token(author)) as posting,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from hashlib import sha1
 from importlib.resources import files
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 Argument = bytes | int | str
@@ -19,12 +19,6 @@ class Call(NamedTuple, Generic[T]):
     keys: Sequence[bytes]
     arguments: Sequence[Argument]
     parse: Callable[[Any], T]
-
-
-class Prefetch(Protocol):
-    """A call about one user that can share the round trip which checks that user's token."""
-
-    def call_for(self, user_id: int) -> Call[None]: ...
 
 
 def as_is(reply: Any) -> Any:

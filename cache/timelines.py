@@ -165,6 +165,30 @@ class Lists:
             )
 
 
+class Prefetch:
+    """The first read of a list, by default the caller's own, sent in the round trip that checks their token."""
+
+    def __init__(self, lists: Lists, bounds: Bounds, limit: int, seconds: int, owner: int | None = None) -> None:
+        self._lists = lists
+        self._bounds = bounds
+        self._limit = limit
+        self._seconds = seconds
+        self._owner = owner
+        self._found: Slice | None = None
+
+    def call_for(self, caller_id: int) -> Call[None]:
+        self._owner = self._owner or caller_id
+        head, keys, arguments, _ = self._lists.lookup(self._owner, self._bounds, self._limit, self._seconds)
+        return Call(head, keys, arguments, self._keep)
+
+    def take(self, owner: int, bounds: Bounds, limit: int) -> Slice | None:
+        """Return what was fetched, if it is this very read."""
+        return self._found if (owner, bounds, limit) == (self._owner, self._bounds, self._limit) else None
+
+    def _keep(self, reply: list[bytes] | None) -> None:
+        self._found = _parse_slice(reply)
+
+
 class WatermarkCache:
     """An id up to which every tweet has been delivered. An old value is still true, so writers need no order."""
 

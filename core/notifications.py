@@ -20,6 +20,7 @@ MAX_UNREAD = 1000
 MAX_REQUEST_NOTICES = 3
 # A group names this many of its newest actors. Only those pass the gate; the rest are a number.
 NAMED_ACTORS = 100
+SHOWN_ACTORS = 3
 
 
 class Cause(NamedTuple):

@@ -62,43 +62,65 @@ def page_of(items: Sequence[Item], bounds: Bounds, count: int, position: Callabl
     return Page(list(items[:count]), bounds.past(position(items[count - 1])) if len(items) > count else None)
 
 
-def fill_page(
-    source: Callable[[Bounds, int], Window[Row]],
-    show: Callable[[Sequence[Row]], Sequence[Item | None]],
-    bounds: Bounds,
-    count: int,
-    budget: int | None = MAX_HIDDEN,
-) -> Page[Item]:
-    """Walk `source` until `show`, which gives None for a hidden row, has let `count` items through. Newest first.
+class PageBuilder(Generic[Item]):
+    """Fills one page from a list whose rows may turn out to be hidden.
+
+        builder = PageBuilder(bounds, count)
+        with builder:
+            while builder.wants_more:
+                window = source(builder.unread, builder.fetch_size)
+                builder.add(window, [the item of each row, or None if it is hidden])
+        return builder.page()
 
     Hidden rows leave no mark on the page: it goes on only if one more item is visible, and from its own last item.
     Only when `budget` rows were hidden does it stop early, and go on from there.
     """
-    items: list[Item] = []
-    hidden, size, last_shown, unread = 0, count + 1, 0, bounds
-    while True:
-        try:
-            rows, last, gave_up_at = source(unread, size)
-            shown = show(rows) if rows else ()
-        except Unavailable:
-            # A full page is worth more than knowing whether it is the last.
-            if len(items) < count:
-                raise
-            return _page(items, bounds, bounds.past(last_shown))
-        for row, item in zip(rows, shown, strict=True):
+
+    def __init__(self, bounds: Bounds, count: int, budget: int | None = MAX_HIDDEN) -> None:
+        self.wants_more = True
+        self.unread = bounds
+        self.fetch_size = count + 1
+        self._bounds = bounds
+        self._count = count
+        self._budget = budget
+        self._items: list[Item] = []
+        self._hidden = 0
+        self._last_shown = 0
+        self._is_end = False
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        """Swallow a store's outage if the page is full. That is worth more than knowing whether it is the last."""
+        return isinstance(error, Unavailable) and len(self._items) == self._count
+
+    def add(self, window: Window[Any], shown: Sequence[Item | None]) -> None:
+        """Take the next rows, with the item of each, or None for one that is hidden."""
+        items = self._items
+        for row, item in zip(window.rows, shown, strict=True):
             if item is None:
-                hidden += 1
-            elif len(items) == count:
-                return _page(items, bounds, bounds.past(last_shown))
+                self._hidden += 1
+            elif len(items) == self._count:
+                self.wants_more = False
+                return
             else:
                 items.append(item)
-                last_shown = row[0]
-        if last:
-            return _page(items, bounds, None)
-        unread = bounds.past(gave_up_at or rows[-1][0])
-        if gave_up_at or (budget is not None and hidden >= budget):
-            return _page(items, bounds, bounds.past(last_shown) if len(items) == count else unread)
-        size = min(count + 1 - len(items) + 2 * hidden, MAX_FETCH_SIZE)
+                self._last_shown = row[0]
+        if window.last:
+            self.wants_more, self._is_end = False, True
+            return
+        self.unread = self._bounds.past(window.gave_up_at or window.rows[-1][0])
+        is_spent = self._budget is not None and self._hidden >= self._budget
+        self.wants_more = not (window.gave_up_at or is_spent)
+        self.fetch_size = min(self._count + 1 - len(items) + 2 * self._hidden, MAX_FETCH_SIZE)
+
+    def page(self) -> Page[Item]:
+        """Return the page, newest first."""
+        items = self._items[::-1] if self._bounds.upward else self._items
+        if self._is_end:
+            return Page(items, None)
+        return Page(items, self._bounds.past(self._last_shown) if len(items) == self._count else self.unread)
 
 
 def walk(read: Callable[[Bounds, int], Page[Item]], start: Bounds | None = None) -> Iterator[Item]:
@@ -108,7 +130,3 @@ def walk(read: Callable[[Bounds, int], Page[Item]], start: Bounds | None = None)
         page = read(bounds, MAX_FETCH_SIZE)
         yield from page.items[::-1] if bounds.upward else page.items
         bounds = page.rest
-
-
-def _page(items: list[Item], walked: Bounds, rest: Bounds | None) -> Page[Item]:
-    return Page(items[::-1] if walked.upward else items, rest)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from core.clock import HOUR
 from core.ids import time_of
+from core.runtime_settings import HomeOrder
 from core.tweets import Tweet
 
 # How many of the home timeline's newest tweets are scored.
@@ -84,3 +85,10 @@ def ranked(candidates: Sequence[Scored]) -> list[Scored]:
         if len(recent) == 10:
             places.subtract(recent.popleft())
     return placed
+
+
+def arranged(viewer_id: int, candidates: Sequence[Scored], order: HomeOrder) -> list[Scored]:
+    """Return the home timeline in the order `ranked` or `popular`. One's own tweets are never popular to oneself."""
+    if order == "ranked":
+        return ranked(candidates)
+    return [one for one in candidates if one.popular and viewer_id not in (one.tweet.author_id, one.original.author_id)]

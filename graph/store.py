@@ -4,6 +4,7 @@ from core.ids import IdSource
 from core.paging import Bounds
 from core.settings import Settings
 from core.time_limits import TimeLimits
+from core.tweet_relations import FAVORITE, TWEET_RELATIONS
 from core.users import NOBODY
 from graph.accounts.credentials import Credentials
 from graph.accounts.export import ExportReader
@@ -40,8 +41,8 @@ from graph.trends.counts import TrendCounts
 from graph.trends.runs import Trends
 from graph.tweets.conversations import Conversations
 from graph.tweets.deletions import Deletions
-from graph.tweets.favorites import Favorites
 from graph.tweets.hashtags import Hashtags
+from graph.tweets.relations import TweetRelations
 from graph.tweets.tweets import Tweets
 
 
@@ -60,7 +61,6 @@ class Graph:
         self.deletions = Deletions(db)
         self.engagement = Engagement(db)
         self.export = ExportReader(db)
-        self.favorites = Favorites(db)
         self.hashtags = Hashtags(db)
         self.identities = Identities(db)
         self.inbox = Inbox(db)
@@ -82,6 +82,8 @@ class Graph:
         self.trend_counts = TrendCounts(db)
         self.trends = Trends(db)
         self.tweets = Tweets(db)
+        self.tweet_relations = {relation: TweetRelations(db, relation) for relation in TWEET_RELATIONS}
+        self.favorites = self.tweet_relations[FAVORITE]
         self.usage = UsageDays(db)
         self.users = Users(db)
         self.watermarks = Watermarks(db)

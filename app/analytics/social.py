@@ -5,9 +5,10 @@ from math import ceil
 from msgspec import Struct
 
 from app.analytics.period import Period, to_date
-from app.services.suggestions.communities import CommunityView
+from app.services.suggestions.communities import VisibleCommunity
 from app.wiring import Wrenfeed
 from core.clock import to_iso
+from core.text.direction import shown_name
 from core.usage import TOP, GraphShape, day_of
 from core.users import NOBODY
 from core.visibility import HydrationState
@@ -90,12 +91,16 @@ def followers(wrenfeed: Wrenfeed, period: Period) -> list[FollowersRow]:
 
 def communities(wrenfeed: Wrenfeed, period: Period) -> list[CommunityRow]:
     """The largest communities and their places on a map, at the end of the range"""
-    return [CommunityRow(one.id, one.name, one.size, one.x, one.y) for one in _communities(wrenfeed, period)]
+    return [CommunityRow(str(one.id), one.name, one.size, one.x, one.y) for one in _communities(wrenfeed, period)]
 
 
 def community_links(wrenfeed: Wrenfeed, period: Period) -> list[LinkRow]:
     """The follows within and between communities, at the end of the range"""
-    return [LinkRow(one.id, *link) for one in _communities(wrenfeed, period) for link in one.follows.items()]
+    return [
+        LinkRow(str(one.id), str(target), follows)
+        for one in _communities(wrenfeed, period)
+        for target, follows in one.follows.items()
+    ]
 
 
 def influence(wrenfeed: Wrenfeed, period: Period) -> list[InfluenceRow]:
@@ -104,10 +109,11 @@ def influence(wrenfeed: Wrenfeed, period: Period) -> list[InfluenceRow]:
         ranked = wrenfeed.graph.communities.most_influential(TOP)
     else:
         ranked = _stored_shape(wrenfeed, period).influential
-    return [
-        InfluenceRow(user.id, user.username, user.display_name, user.followers_count, rank, community_id)
-        for user, rank, community_id in wrenfeed.communities.influential(ranked)
-    ]
+    rows = []
+    for shown, rank, community_id in wrenfeed.communities.influential(ranked):
+        user, community = shown.profile, str(community_id) if community_id else None
+        rows.append(InfluenceRow(str(user.id), user.username, shown_name(user), user.followers_count, rank, community))
+    return rows
 
 
 def acceptance(wrenfeed: Wrenfeed, period: Period) -> list[AcceptanceRow]:
@@ -123,7 +129,7 @@ def _stored_shape(wrenfeed: Wrenfeed, period: Period) -> GraphShape:
     return next(iter(wrenfeed.graph.usage.read(GraphShape, 0, period.end, limit=1).values()), GraphShape())
 
 
-def _communities(wrenfeed: Wrenfeed, period: Period) -> list[CommunityView]:
+def _communities(wrenfeed: Wrenfeed, period: Period) -> list[VisibleCommunity]:
     if _is_current(wrenfeed, period):
         return wrenfeed.communities.largest()
     return wrenfeed.communities.shown(HydrationState(NOBODY), _stored_shape(wrenfeed, period).communities)

@@ -11,6 +11,7 @@ from app.wiring import Wrenfeed
 from core.clock import DAY, to_iso
 from core.ids import time_of
 from core.popularity import engagement_of
+from core.text.direction import shown_name
 from core.usage import TOP, WEEK, Leaders, Usage, week_of
 from core.users import NOBODY
 from core.visibility import HydrationState, shows_activity, visible_account, visible_tweet
@@ -90,7 +91,7 @@ def top_tweets(wrenfeed: Wrenfeed, period: Period) -> list[TopTweetRow]:
     state, rows = wrenfeed.hydrator.hydrate(HydrationState(NOBODY), ids), []
     for id_ in ids:
         if (tweet := visible_tweet(state, id_)) and (account := visible_account(state, tweet.author_id)):
-            said = (account.username, wrenfeed.views.author(account).display_name, tweet.text)
+            said = (account.username, shown_name(account), tweet.text)
             counts = (tweet.favorites_count, tweet.retweets_count, tweet.replies_count, engagement_of(tweet))
             rows.append(TopTweetRow(str(id_), to_iso(time_of(id_)), *said, *counts))
     return nlargest(TOP, rows, key=lambda row: row.engagement)
@@ -105,10 +106,8 @@ def top_accounts(wrenfeed: Wrenfeed, period: Period) -> list[TopAccountRow]:
             engagement[id_] += earned
     ids = nlargest(2 * TOP, tweets, key=lambda id_: (engagement[id_], tweets[id_]))
     state = wrenfeed.hydrator.hydrate(HydrationState(NOBODY), user_ids=ids)
-    authors = {
-        id_: wrenfeed.views.author(one) for id_ in ids if shows_activity(state, id_) and (one := state.accounts[id_])
-    }
+    authors = {id_: one for id_ in ids if shows_activity(state, id_) and (one := state.accounts[id_])}
     return [
-        TopAccountRow(author.id, author.username, author.display_name, tweets[id_], engagement[id_])
+        TopAccountRow(str(id_), author.username, shown_name(author), tweets[id_], engagement[id_])
         for id_, author in authors.items()
     ][:TOP]

@@ -1,27 +1,29 @@
 """The Flask application."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from flask import Flask, Response, request
 
 from app.api import docs
 from app.api.access_log import AccessLog
-from app.api.context import authenticate, caller, needs_token
+from app.api.context import PERMISSION, authenticate, caller
 from app.api.cors import allow_origins
 from app.api.errors import register_errors
 from app.api.http.contract import HEAD_ONLY, REFUSAL, UPLOADER
 from app.api.openapi import create_api
+from app.api.permissions import Permission, permission_of
 from app.api.v1 import media, search, trends
 from app.api.v1.accounts import accounts, export, identity
-from app.api.v1.admin import admin, analytics
-from app.api.v1.admin import instance as service
+from app.api.v1.admin import admin, analytics, instance
 from app.api.v1.notifications import notifications
 from app.api.v1.relationships import people, safety
 from app.api.v1.suggestions import suggestions
 from app.api.v1.timelines import home, timelines
 from app.api.v1.tweets import conversations, tweets
 from app.wiring import Wrenfeed
+from core.errors import Forbidden
 from dashboards import pages
 
 # Room for the longest tweet even if JSON escapes all of it.
@@ -44,7 +46,7 @@ SUBJECTS = (
     export,
     analytics,
     admin,
-    service,
+    instance,
 )
 
 
@@ -65,20 +67,24 @@ def create_app(wrenfeed: Wrenfeed) -> Flask:
     app.register_blueprint(docs.blp)
     app.register_blueprint(pages.blp)
     register_errors(app)
-    app.before_request(_admit)
+    app.before_request(partial(_admit, cache(partial(permission_of, app))))
     if origins := wrenfeed.settings.cors_origins:
         allow_origins(app, origins)
     app.wsgi_app = AccessLog(app.wsgi_app, wrenfeed.meter)  # type: ignore[method-assign]
     return app
 
 
-def _admit() -> Response | None:
+def _admit(permissions: Callable[[str, str], Permission | None]) -> Response | None:
     """Refuse a request before it is parsed. For the head of an upload, also tell the server to read the body."""
     environ = request.environ
     if REFUSAL in environ:
         raise environ[REFUSAL]
-    # The home timeline authenticates once it has parsed its query, to read its list in the same round trip.
-    if request.endpoint not in (None, "Home.Home") and needs_token(request.method, request.path):
+    if (rule := environ["werkzeug.request"].url_rule) is None:
+        return None
+    permission = environ[PERMISSION] = permissions(rule.endpoint, environ["REQUEST_METHOD"].upper())
+    if permission is None:
+        raise Forbidden("route_closed", "This route has not declared who may call it.")
+    if permission.needs_token and not permission.authenticates_in_view:
         authenticate()
     if HEAD_ONLY in environ:
         environ[UPLOADER] = caller().user.id

@@ -1,27 +1,29 @@
 """What a view works with: the services, and who is calling."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any, Protocol, TypeVar
 
 import flask_smorest
 from flask import current_app, request
 from marshmallow import Schema
+from msgspec import Struct
 
 from app.api.http.contract import UPLOADER
 from app.api.parsing import Parser
+from app.api.permissions import Permission
+from app.api.schemas import schema_of
 from app.api.v1.parameters import parse_user
-from app.services.accounts.access import Caller
-from app.services.admin.audit import Outcome
+from app.api.v1.presenters.presenters import Presenters
 from app.wiring import Wrenfeed
-from cache.calls import Prefetch
+from cache.timelines import Prefetch
 from core.addresses import client_address
+from core.callers import Caller
 from core.errors import Invalid, Unauthenticated
-from core.limits import EXPORTS, READS, UPLOADS, WRITES, RateLimit
 
 View = TypeVar("View")
 
 CALLER = "wrenfeed.caller"
+PERMISSION = "wrenfeed.permission"
 
 
 class _Decorator(Protocol):
@@ -33,8 +35,6 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
     ARGUMENTS_PARSER = Parser()
 
-    response: Callable[..., _Decorator]
-    alt_response: Callable[..., _Decorator]
     doc: Callable[..., _Decorator]
     before_request: _Decorator
 
@@ -45,6 +45,19 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         # Given the class, webargs would build the schema again for every request.
         decorator: _Decorator = super().arguments(schema(), **options)
         return decorator
+
+    def response(self, status: int, schema: Any = None, **options: Any) -> _Decorator:
+        """Document an answer. `schema` is the struct that it is encoded from, or a piece of OpenAPI."""
+        decorator: _Decorator = super().response(status, _documented(schema), **options)
+        return decorator
+
+    def alt_response(self, status: int, schema: Any = None, **options: Any) -> _Decorator:
+        decorator: _Decorator = super().alt_response(status, schema=_documented(schema), **options)
+        return decorator
+
+
+def _documented(schema: Any) -> Any:
+    return schema_of(schema) if isinstance(schema, type) and issubclass(schema, Struct) else schema
 
 
 def wrenfeed() -> Wrenfeed:
@@ -57,9 +70,10 @@ def caller() -> Caller:
     return known
 
 
-def authenticate(*prefetches: Prefetch) -> Caller:
-    """Runs before a request is parsed, for every route that `needs_token`, but those that call it themselves."""
+def authenticate(prefetch: Prefetch | None = None) -> Caller:
+    """Find out who is calling, and hold them to the route's permission."""
     environ = request.environ
+    permission: Permission = environ[PERMISSION]
     scheme, _, secret = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthenticated("token_required", "Send a token in the header Authorization: Bearer TOKEN.")
@@ -67,36 +81,17 @@ def authenticate(*prefetches: Prefetch) -> Caller:
     if (header := environ.get("HTTP_WRENFEED_USER")) is not None and (act_as := parse_user(header)) is None:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
     # An upload was counted when its head was admitted. Its token is checked again, as it may have been revoked since.
-    rate_limit = None if UPLOADER in environ else _rate_limit(environ["REQUEST_METHOD"].upper(), request.path)
-    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, prefetches, rate_limit)
+    rate_limit = None if UPLOADER in environ else permission.rate_limit_for(environ["REQUEST_METHOD"].upper())
+    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, prefetch, rate_limit)
+    if permission.scope:
+        known.require(permission.scope)
     return known
 
 
-def audited(action: str, target: object = None, **details: Any) -> AbstractContextManager[Outcome]:
-    return wrenfeed().audit.recording(caller(), action, target, **details)
+def present() -> Presenters:
+    return wrenfeed().presenters
 
 
 def address() -> str:
     forwarded_for = request.headers.get("X-Forwarded-For", "")
     return client_address(request.remote_addr or "", forwarded_for, wrenfeed().settings.trusted_proxies)
-
-
-def _rate_limit(method: str, path: str) -> RateLimit | None:
-    # An admin can always undo a limit. Anyone else is refused there, which costs no more than a 429.
-    if path.startswith("/v1/admin/"):
-        return None
-    return _OWN_RATE_LIMIT.get((method, path), READS if method in ("GET", "HEAD") else WRITES)
-
-
-def needs_token(method: str, path: str) -> bool:
-    return (path.startswith("/v1/") or path == "/metrics") and method != "OPTIONS" and (method, path) not in _OPEN
-
-
-_OPEN = {("POST", "/v1/accounts"), ("POST", "/v1/tokens"), ("GET", "/v1/instance"), ("HEAD", "/v1/instance")}
-
-_OWN_RATE_LIMIT = {
-    ("POST", "/v1/media"): UPLOADS,
-    ("GET", "/v1/me/export"): EXPORTS,
-    ("HEAD", "/v1/me/export"): EXPORTS,
-    ("DELETE", "/v1/tokens/current"): None,
-}

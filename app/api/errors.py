@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Iterator
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Flask, Response, request
-from marshmallow import fields
+from msgspec import Struct
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestedRangeNotSatisfiable
 
-from app.api.v1.parameters import Text
+from app.api.v1.presenters.fields import Doc
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import ResponseSchema
 from core import errors
 
 log = logging.getLogger(__name__)
@@ -30,12 +29,12 @@ _STATUS: dict[type[errors.WrenfeedError], int] = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 
-class ErrorSchema(ResponseSchema):
-    code = fields.Integer(required=True, metadata={"example": 422})
-    status = Text("Unprocessable Entity", required=True)
-    message = Text("The tweet has 141 characters; the limit is 140.", "For people; it may change.", required=True)
-    reason = Text("tweet_too_long", "For programs; it is stable.", required=True)
-    errors = fields.Dict(required=True, metadata={"description": "Faults by location and field.", "example": {}})
+class ErrorJson(Struct):
+    code: Annotated[int, Doc(example=422)]
+    status: Annotated[str, Doc(example="Unprocessable Entity")]
+    message: Annotated[str, Doc("For people; it may change.", "The tweet has 141 characters; the limit is 140.")]
+    reason: Annotated[str, Doc("For programs; it is stable.", "tweet_too_long")]
+    errors: Annotated[dict[str, Any], Doc("Faults by location and field.", {})]
 
 
 def register_errors(app: Flask) -> None:
@@ -45,8 +44,7 @@ def register_errors(app: Flask) -> None:
 
 
 def _error(code: int, reason: str, message: str, faults: Any = None) -> Response:
-    body = {"code": code, "status": HTTPStatus(code).phrase, "message": message, "reason": reason}
-    response = json_response({**body, "errors": faults or {}}, code)
+    response = json_response(ErrorJson(code, HTTPStatus(code).phrase, message, reason, faults or {}), code)
     response.headers.update(_HEADERS.get(code, {}))
     return response
 

@@ -7,9 +7,11 @@ from apispec import BasePlugin
 from flask import Flask
 from flask_smorest import Api
 
-from app.api.context import needs_token
-from app.api.errors import ErrorSchema
-from app.api.v1.parameters import EXAMPLE_ID, ID_PATTERN, USER_PATTERN, Id, IdConverter, User, UserConverter
+from app.api.errors import ErrorJson
+from app.api.permissions import permission_of
+from app.api.schemas import schema_of
+from app.api.v1.parameters import USER_PATTERN, Id, IdConverter, User, UserConverter
+from app.api.v1.presenters.fields import EXAMPLE_ID, ID_PATTERN
 
 _DESCRIPTION = """A self-hosted backend for Twitter-style feeds.
 
@@ -29,18 +31,22 @@ _ACT_AS = {
 class _Conventions(BasePlugin):
     """Marks each operation with the same rule that the server applies to it, and names it for code generators."""
 
-    def operation_helper(self, path: str | None = None, operations: dict[str, Any] | None = None, **_: Any) -> None:
+    def __init__(self, app: Flask) -> None:
+        self._app = app
+
+    def operation_helper(self, path: str | None = None, operations: dict[str, Any] | None = None, **more: Any) -> None:
         assert path is not None
         for method, operation in (operations or {}).items():
             words = path.removeprefix("/v1").replace("{", "by_").replace("}", "").replace("-", "_").split("/")
             operation["operationId"] = method + "_".join(words)
-            if needs_token(method.upper(), path):
+            permission = permission_of(self._app, more["rule"].endpoint, method.upper())
+            if permission is None or permission.needs_token:
                 operation["security"] = [{"bearer": []}]
                 operation.setdefault("parameters", []).append(dict(_ACT_AS))
 
 
 class WrenfeedApi(Api):  # type: ignore[misc]
-    ERROR_SCHEMA = ErrorSchema
+    ERROR_SCHEMA = schema_of(ErrorJson)
 
 
 def create_api(app: Flask) -> Api:
@@ -48,7 +54,7 @@ def create_api(app: Flask) -> Api:
     app.config.update(
         API_TITLE="Wrenfeed", API_VERSION=version("wrenfeed"), OPENAPI_VERSION="3.0.3", OPENAPI_URL_PREFIX="/"
     )
-    api = WrenfeedApi(app, spec_kwargs={"info": {"description": _DESCRIPTION}, "extra_plugins": [_Conventions()]})
+    api = WrenfeedApi(app, spec_kwargs={"info": {"description": _DESCRIPTION}, "extra_plugins": [_Conventions(app)]})
     api.spec.components.security_scheme("bearer", {"type": "http", "scheme": "bearer"})
     api.register_field(Id, "string", None)
     api.register_field(User, "string", None)

@@ -16,6 +16,7 @@ from app.local.console import progress, say
 
 if TYPE_CHECKING:
     from app.importing.dates import DateOrder
+    from app.importing.importer import Importer
     from app.importing.table import Table
     from app.wiring import Wrenfeed
 

@@ -14,6 +14,7 @@ from app.importing.importer import Importer
 from app.importing.rows import FavoriteRow, FollowRow, UserRow
 from app.local.console import say
 from app.wiring import Wrenfeed
+from core.callers import Caller
 from core.clock import DAY, HOUR, MINUTE, Clock
 from core.settings import Settings
 from core.suggestions import Position
@@ -82,10 +83,10 @@ def _loyalty(user_id: int, age: int) -> float:
 def take_suggestions(wrenfeed: Wrenfeed, community: Community) -> None:
     random = Random(7)
     for person in community.people[1::6]:
-        user_id = wrenfeed.directory.id_of(person.username)
-        for suggestion in wrenfeed.suggestions.for_user(user_id, Position(), 12)[0].items:
-            if not suggestion.user.protected and random.random() < 0.1 + suggestion.score / 2:
-                wrenfeed.people.follow(user_id, int(suggestion.user.id))
+        caller = Caller(wrenfeed.directory.account(person.username))
+        for suggestion in wrenfeed.suggestions.for_user(caller, Position(), 12)[0].items:
+            if not suggestion.user.profile.protected and random.random() < 0.1 + suggestion.score / 2:
+                wrenfeed.people.follow(caller, suggestion.user.profile.id)
 
 
 def browse(settings: Settings, clock: Clock, token: str) -> None:

@@ -13,6 +13,7 @@ from app.local.console import say
 from app.services.tweets.posting import Draft
 from app.wiring import Wrenfeed
 from core import relations
+from core.callers import Caller
 from core.clock import DAY
 from core.errors import Conflict
 from core.settings import Settings
@@ -48,9 +49,9 @@ class Staging:
     def decorate_profiles(self) -> None:
         """Give everyone a bio and an avatar."""
         for person in self._community.people:
-            user_id = self._wrenfeed.directory.id_of(person.username)
-            avatar_id = self._picture(user_id, landscape(Random(person.username), 128, 128))
-            self._wrenfeed.accounts.update(user_id, bio=person.bio, avatar_id=avatar_id)
+            caller = self._as(person.username)
+            avatar_id = self._picture(caller, landscape(Random(person.username), 128, 128))
+            self._wrenfeed.accounts.update(caller, bio=person.bio, avatar_id=avatar_id)
 
     def converse(self) -> None:
         """Post the replies, retweets, quotes, pictures and private tweets."""
@@ -74,10 +75,10 @@ class Staging:
         self._tweet_ids = {key: source.tweet_id for key, source in sources.items()}
 
     def _act(self, act: Act) -> None:
-        actor, target = self._wrenfeed.directory.account(act.actor), self._tweet_ids.get(act.target)
+        actor, target = self._as(act.actor), self._tweet_ids.get(act.target)
         match act.kind:
             case "retweet":
-                self._wrenfeed.tweets.retweet(actor.id, target or 0)
+                self._wrenfeed.tweets.retweet(actor, target or 0)
                 return
             case "reply":
                 draft = Draft(act.text, reply_to_id=target)
@@ -88,22 +89,25 @@ class Staging:
             case "confide":
                 draft = Draft(act.text, audience="followers")
             case "picture":
-                draft = Draft(act.text, media_ids=[self._picture(actor.id, landscape(Random(act.at)))])
+                draft = Draft(act.text, media_ids=[self._picture(actor, landscape(Random(act.at)))])
         # In a repeat, a picture is another upload, and so conflicts with the tweet that is there already.
         with suppress(Conflict):
-            self._tweet_ids[act.key] = int(self._wrenfeed.posting.post(actor, draft, act.key).id)
+            self._tweet_ids[act.key] = self._wrenfeed.posting.post(actor, draft, act.key).tweet.id
 
-    def _picture(self, owner_id: int, picture: bytes) -> int:
-        return int(self._wrenfeed.uploads.upload(owner_id, BytesIO(picture), "Hills under a low sun.").id)
+    def _as(self, username: str) -> Caller:
+        return Caller(self._wrenfeed.directory.account(username))
+
+    def _picture(self, owner: Caller, picture: bytes) -> int:
+        return self._wrenfeed.uploads.upload(owner, BytesIO(picture), "Hills under a low sun.").id
 
     def _recluse(self) -> None:
         wrenfeed, people = self._wrenfeed, self._wrenfeed.people
-        user_id = wrenfeed.directory.id_of(RECLUSE)
-        wrenfeed.accounts.update(user_id, bio="Under the hedge, mostly.", protected=True)
+        recluse = self._as(RECLUSE)
+        wrenfeed.accounts.update(recluse, bio="Under the hedge, mostly.", protected=True)
         host, waiting, muted, blocked = (person.username for person in self._community.people[:4])
         for follower in (host, waiting):
-            people.follow(wrenfeed.directory.id_of(follower), RECLUSE)
+            people.follow(self._as(follower), RECLUSE)
         for other, transition in ((host, relations.approve), (muted, relations.mute), (blocked, relations.block)):
-            people.change(user_id, other, transition)
+            people.change(recluse, other, transition)
         draft = Draft(f"@{host} only you can read this: the nest has four eggs.", audience="chosen")
-        wrenfeed.posting.post(wrenfeed.directory.account(user_id), draft, "demo-secret")
+        wrenfeed.posting.post(recluse, draft, "demo-secret")

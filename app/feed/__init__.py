@@ -1,1 +1,1 @@
-"""The read path: ids, hydration, rules, views."""
+"""The reader. Every read goes ids, hydration, rules, and ends in the types of visible.py, which presenters take."""

@@ -1,6 +1,6 @@
 """Turns ids into the facts that the gate and the views need, in batches: from Valkey, and the rest from the graph."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from cache.store import Cache
@@ -8,7 +8,7 @@ from core.clock import MINUTE, Clock
 from core.errors import CacheUnavailable
 from core.ids import time_of
 from core.traffic import Meter
-from core.users import NOBODY
+from core.users import NOBODY, Profile
 from core.viewer_state import BLOCKED_BY, ViewerState
 from core.visibility import HydrationRequest, HydrationState
 from graph.store import Graph
@@ -61,6 +61,10 @@ class Hydrator:
                 state, viewer_state or self._graph.viewer_state.some(viewer, *needs[one]), *needs[one]
             )
         return each
+
+    def profiles(self, state: HydrationState, user_ids: Collection[int]) -> dict[int, Profile]:
+        """Load whole profiles, with their counters."""
+        return self._graph.users.profiles(user_ids) if user_ids else {}
 
     def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
         """Cache what a delivery is about to make many people read."""

@@ -1,104 +1,72 @@
-"""The one way from ids to what a viewer gets: hydration, then the gate's rules, then views."""
+"""The one way from ids to what a viewer gets: hydration, then the gate's rules."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Collection
 
 from app.feed.hydration import Hydrator
-from app.feed.views import TweetView, UserView, Views
+from app.feed.lists import TweetList, UserList, tweet_id_of, user_id_of
+from app.feed.visible import AccountRule, VisibleProfile, VisibleTweet, reveal_profile, reveal_tweet
 from core.errors import NotFound, no_such_tweet, no_such_user
-from core.paging import MAX_HIDDEN, Bounds, Page, Row, Window, fill_page, window_of
+from core.paging import Bounds, Page, PageBuilder
 from core.tweets import Tweet
-from core.visibility import HydrationState, shows_activity, visible_account, visible_tweet
-from graph.store import Graph
-
-Key = TypeVar("Key")
-Source = Callable[[Bounds, int], Window[Row]]
-# One of the gate's rules for people.
-AccountRule = Callable[[HydrationState, int], object]
+from core.visibility import HydrationState, shows_activity, visible_account
 
 
 class Reader:
-    def __init__(self, graph: Graph, hydrator: Hydrator, views: Views) -> None:
-        self._graph = graph
-        self._hydrator = hydrator
-        self.views = views
+    """Each method takes the state of one read, which names the viewer and keeps what has been hydrated for them."""
 
-    def tweet(self, viewer_id: int, tweet_id: int) -> tuple[HydrationState, Tweet]:
-        state = self._hydrator.hydrate(HydrationState(viewer_id), [tweet_id])
-        if tweet := visible_tweet(state, tweet_id):
-            return state, tweet
+    def __init__(self, hydrator: Hydrator) -> None:
+        self._hydrator = hydrator
+
+    def tweets(self, state: HydrationState, listed: TweetList, bounds: Bounds, count: int) -> Page[VisibleTweet]:
+        """Return a page of a list of tweets, refilled where some are hidden."""
+        builder = PageBuilder[VisibleTweet](bounds, count, listed.budget)
+        with builder:
+            while builder.wants_more:
+                window = listed.source(builder.unread, builder.fetch_size)
+                tweet_ids = list(map(tweet_id_of, window.rows))
+                self._hydrator.hydrate(state, tweet_ids, map(user_id_of, window.rows))
+                tweets = [reveal_tweet(state, id_) for id_ in tweet_ids]
+                if belongs := listed.belongs:
+                    tweets = [one if one and belongs(state, one.tweet) else None for one in tweets]
+                builder.add(window, tweets)
+        return builder.page()
+
+    def users(self, state: HydrationState, listed: UserList, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        """Return a page of a list of people, refilled where some are hidden."""
+        builder = PageBuilder[VisibleProfile](bounds, count, listed.budget)
+        with builder:
+            while builder.wants_more:
+                window = listed.source(builder.unread, builder.fetch_size)
+                user_ids = list(map(user_id_of, window.rows))
+                profiles = self.profiles(state, user_ids, listed.rule)
+                builder.add(window, [profiles.get(id_) for id_ in user_ids])
+        return builder.page()
+
+    def profiles(
+        self, state: HydrationState, user_ids: Collection[int], rule: AccountRule = visible_account
+    ) -> dict[int, VisibleProfile]:
+        """Return the profiles of those users whom `rule` lets the viewer see."""
+        self._hydrator.hydrate(state, user_ids=user_ids)
+        profiles = self._hydrator.profiles(state, [id_ for id_ in user_ids if rule(state, id_)])
+        return {id_: shown for id_, profile in profiles.items() if (shown := reveal_profile(state, profile, rule))}
+
+    def tweet(self, state: HydrationState, tweet_id: int) -> VisibleTweet:
+        """Return one tweet. One that is hidden is not found, like one that does not exist."""
+        if shown := reveal_tweet(self._hydrator.hydrate(state, [tweet_id]), tweet_id):
+            return shown
         raise no_such_tweet()
 
-    def original(self, viewer_id: int, tweet_id: int) -> tuple[HydrationState, Tweet]:
-        """Whatever is done to a retweet is done to the tweet that it shares."""
-        state, tweet = self.tweet(viewer_id, tweet_id)
-        return state, state.tweets.get(tweet.retweet_of_id) or tweet
+    def original(self, state: HydrationState, tweet_id: int) -> Tweet:
+        """Return the tweet that an action applies to: the one named or, for a retweet, the one that it shares."""
+        shown = self.tweet(state, tweet_id)
+        return (shown.original or shown).tweet
 
-    def require_account(self, viewer_id: int, user_id: int, rule: AccountRule = visible_account) -> HydrationState:
-        state = self._hydrator.hydrate(HydrationState(viewer_id), user_ids=[user_id])
-        if not rule(state, user_id):
+    def require_account(self, state: HydrationState, user_id: int) -> None:
+        if not visible_account(self._hydrator.hydrate(state, user_ids=[user_id]), user_id):
             raise no_such_user()
-        return state
 
-    def require_activity(self, viewer_id: int, user_id: int) -> int:
-        """For a user's own lists. Gives `user_id` back."""
-        if not shows_activity(self.require_account(viewer_id, user_id), user_id):
+    def require_activity(self, state: HydrationState, user_id: int) -> None:
+        """Refuse a viewer who may not see a user's own lists."""
+        self.require_account(state, user_id)
+        if not shows_activity(state, user_id):
             raise NotFound("account_protected", "This account is protected. Only its followers see this.")
-        return user_id
-
-    def tweets(
-        self,
-        viewer_id: int,
-        source: Source[Row],
-        bounds: Bounds,
-        count: int,
-        belongs: Callable[[HydrationState, Tweet], bool] = lambda state, tweet: True,
-        budget: int | None = MAX_HIDDEN,
-    ) -> Page[TweetView]:
-        """A row ends with a tweet's id and its author's. `belongs` can only narrow what the gate lets through."""
-        state, view = HydrationState(viewer_id), self.views.tweet
-        tweets, rest = self.scan(state, source, bounds, count, belongs, budget)
-        return Page([view(state, tweet) for tweet in tweets], rest)
-
-    def scan(
-        self,
-        state: HydrationState,
-        source: Source[Row],
-        bounds: Bounds,
-        count: int,
-        belongs: Callable[[HydrationState, Tweet], bool],
-        budget: int | None = MAX_HIDDEN,
-    ) -> Page[Tweet]:
-        """`tweets` without the views."""
-
-        def show(rows: Sequence[Row]) -> list[Tweet | None]:
-            self._hydrator.hydrate(state, [row[-2] for row in rows], [row[-1] for row in rows])
-            tweets = [visible_tweet(state, row[-2]) for row in rows]
-            return [tweet if tweet and belongs(state, tweet) else None for tweet in tweets]
-
-        return fill_page(source, show, bounds, count, budget)
-
-    def users(
-        self,
-        viewer_id: int,
-        source: Source[Row],
-        bounds: Bounds,
-        count: int,
-        rule: AccountRule = visible_account,
-        budget: int | None = MAX_HIDDEN,
-    ) -> Page[UserView]:
-        """A row ends with a user's id."""
-        state = HydrationState(viewer_id)
-
-        def show(rows: Sequence[Row]) -> list[UserView | None]:
-            ids = [row[-1] for row in rows]
-            self._hydrator.hydrate(state, user_ids=ids)
-            profiles = self._graph.users.profiles([id_ for id_ in ids if rule(state, id_)])
-            return [self.views.user(profiles[id_]) if id_ in profiles else None for id_ in ids]
-
-        return fill_page(source, show, bounds, count, budget)
-
-
-def pulled(pull: Callable[[Key, Bounds, int], Sequence[Row]], key: Key) -> Source[Row]:
-    """A source for a list that is read straight from the graph."""
-    return lambda bounds, limit: window_of(pull(key, bounds, limit), limit)

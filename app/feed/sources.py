@@ -4,27 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from app.services.admin.runtime_settings import LiveSettings
-from cache.calls import Call
 from cache.store import Cache
-from cache.timelines import Lists, Slice
+from cache.timelines import Prefetch, Slice
 from core.errors import CacheUnavailable
 from core.paging import Bounds, Entry, Window, window_of
 from core.traffic import Meter
 from graph.store import Graph
-
-
-class HomePrefetch:
-    """The first read of a home list, as an errand for the round trip that checks the token."""
-
-    def __init__(self, homes: Lists, bounds: Bounds, limit: int, seconds: int) -> None:
-        self.slices: dict[tuple[int, Bounds, int], Slice | None] = {}
-        self._homes = homes
-        self._walk = bounds, limit
-        self._seconds = seconds
-
-    def call_for(self, user_id: int) -> Call[None]:
-        head, keys, arguments, parse = self._homes.lookup(user_id, *self._walk, self._seconds)
-        return Call(head, keys, arguments, lambda reply: self.slices.update({(user_id, *self._walk): parse(reply)}))
 
 
 class Sources:
@@ -34,15 +19,21 @@ class Sources:
         self._runtime_settings = runtime_settings
         self._meter = meter
 
-    def prefetch_home(self, bounds: Bounds, limit: int) -> HomePrefetch:
-        return HomePrefetch(self._cache.homes, bounds, limit, self._runtime_settings.get().idle_seconds)
+    def prefetch_home(self, bounds: Bounds, limit: int) -> Prefetch:
+        """Plan the first read of the caller's home list."""
+        return Prefetch(self._cache.homes, bounds, limit, self._runtime_settings.get().idle_seconds)
 
-    def home(self, user_id: int, ahead: HomePrefetch | None, bounds: Bounds, limit: int) -> Window[Entry]:
+    def prefetch_author(self, author_id: int | None, bounds: Bounds, limit: int) -> Prefetch | None:
+        """Plan the first read of an author's list, if their id is known."""
+        seconds = self._runtime_settings.get().idle_seconds
+        return Prefetch(self._cache.authors, bounds, limit, seconds, author_id) if author_id else None
+
+    def home(self, user_id: int, prefetch: Prefetch | None, bounds: Bounds, limit: int) -> Window[Entry]:
+        """Return the next entries of a home timeline, with those of the authors who are fanned out on read."""
         with suppress(CacheUnavailable):
-            early = ahead.slices.pop((user_id, bounds, limit), None) if ahead else None
-            found = (
-                early or self._cache.homes.read([user_id], bounds, limit, self._runtime_settings.get().idle_seconds)[0]
-            )
+            found = prefetch.take(user_id, bounds, limit) if prefetch else None
+            if found is None:
+                [found] = self._cache.homes.read([user_id], bounds, limit, self._runtime_settings.get().idle_seconds)
             if own := found or self._build_home(user_id, bounds, limit):
                 merged = self._author_slices(own.merged, _within_reach(own, bounds, limit), limit) if own.merged else []
                 if window := _cached_window([own, *merged], bounds, limit):
@@ -51,9 +42,12 @@ class Sources:
         self._meter.lookups("timeline", 0, 1)
         return window_of(self._graph.timelines.home(user_id, bounds, limit), limit)
 
-    def author(self, user_id: int, bounds: Bounds, limit: int) -> Window[Entry]:
+    def author(self, user_id: int, prefetch: Prefetch | None, bounds: Bounds, limit: int) -> Window[Entry]:
+        """Return the next entries of one author's tweets."""
         with suppress(CacheUnavailable):
-            if window := _cached_window(self._author_slices([user_id], bounds, limit), bounds, limit):
+            found = prefetch.take(user_id, bounds, limit) if prefetch else None
+            slices = [found] if found else self._author_slices([user_id], bounds, limit)
+            if window := _cached_window(slices, bounds, limit):
                 return window
         return window_of(self._graph.timelines.authors([user_id], bounds, limit)[user_id], limit)
 

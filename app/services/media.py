@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from app.feed.views import MediaView, Views
+from core.callers import Caller
 from core.clock import Clock
 from core.media import CONTENT_TYPES, MAX_ALT_TEXT, UNUSED_LIFE, Media, StoredFile, no_such_file
 from core.text import clean_text
@@ -19,14 +19,14 @@ _NAME = re.compile(rf"[0-9a-f]{{32}}\.({'|'.join(CONTENT_TYPES)})")
 
 
 class Uploads:
-    def __init__(self, graph: Graph, files: MediaStore, views: Views, clock: Clock) -> None:
+    def __init__(self, graph: Graph, files: MediaStore, clock: Clock) -> None:
         self._graph = graph
         self._files = files
-        self._views = views
         self._clock = clock
 
-    def upload(self, owner_id: int, file: IO[bytes], alt_text: str = "") -> MediaView:
-        """The record comes before the files, so whatever fails, the sweep knows of every file in the store."""
+    def upload(self, caller: Caller, file: IO[bytes], alt_text: str = "") -> Media:
+        """Clean and store an upload. Its record comes first, so whatever fails, the sweep knows of every file."""
+        owner_id = caller.user.id
         alt_text = clean_text(alt_text, field="alt_text", max_length=MAX_ALT_TEXT, multiline=True)
         self._files.check()
         with TemporaryDirectory(prefix="wrenfeed-") as folder:
@@ -37,7 +37,7 @@ class Uploads:
             self._files.put(original.name, cleaned.file)
             self._files.put(preview.name, cleaned.preview)
         self._graph.media.finish(media.id)
-        return self._views.media(media)
+        return media
 
     def find(self, name: str) -> StoredFile:
         """The graph is asked every time, so a delete or a suspension holds at once. Without it nothing is served."""

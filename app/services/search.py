@@ -8,9 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from app.feed.lists import TweetList, UserList
 from app.feed.reader import Reader
-from app.feed.views import TweetView, UserView
+from app.feed.visible import (
+    VisibleProfile,
+    VisibleTweet,
+)
 from app.services.accounts.directory import Directory
+from core.callers import Caller
 from core.errors import Unavailable
 from core.paging import Bounds, Page, Window, window_of
 from core.search import Order, Search, Term, Viewer, check_query, parse_search
@@ -31,11 +36,12 @@ class Searching:
         self._directory = directory
         self._reader = reader
 
-    def tweets(self, viewer_id: int, typed: str, order: Order, cursor: int | None, count: int) -> Page[TweetView]:
+    def tweets(self, caller: Caller, typed: str, order: Order, cursor: int | None, count: int) -> Page[VisibleTweet]:
         if not (search := self._with_user_ids(parse_search(typed))):
             return Page([], None)
+        viewer_id = caller.viewer_id
         viewer = Viewer(viewer_id, self._graph.followers.followees([viewer_id]).get(viewer_id, []))
-        state, hits = HydrationState(viewer_id), dict[int, Hit]()
+        state, hits = caller.begin_read(), dict[int, Hit]()
 
         def source(bounds: Bounds, limit: int) -> Window[tuple[int, int, int]]:
             check_deadline()
@@ -49,10 +55,9 @@ class Searching:
             return recheck is None or recheck(tweet)
 
         with _deadline() as check_deadline:
-            tweets, rest = self._reader.scan(state, source, _start(cursor), count, matches, budget=None)
-        return Page([self._reader.views.tweet(state, tweet) for tweet in tweets], rest)
+            return self._reader.tweets(state, TweetList(source, matches, budget=None), _start(cursor), count)
 
-    def users(self, viewer_id: int, typed: str, cursor: int | None, count: int) -> Page[UserView]:
+    def users(self, caller: Caller, typed: str, cursor: int | None, count: int) -> Page[VisibleProfile]:
         query = check_query(typed)
 
         def source(bounds: Bounds, limit: int) -> Window[tuple[int, int]]:
@@ -60,7 +65,7 @@ class Searching:
             return window_of([(hit.position, hit.id) for hit in self._search.users(query, bounds, limit)], limit)
 
         with _deadline() as check_deadline:
-            return self._reader.users(viewer_id, source, _start(cursor), count, budget=None)
+            return self._reader.users(caller.begin_read(), UserList(source, budget=None), _start(cursor), count)
 
     def _with_user_ids(self, search: Search) -> Search:
         named = {str(term.value) for group in search for term in group if term.kind in ("mention", "from")}
@@ -85,7 +90,7 @@ def _deadline() -> Iterator[Callable[[], None]]:
     end = monotonic() + DEADLINE_SECONDS
 
     def check() -> None:
-        # Not yet `Unavailable`, which `fill_page` would answer with a `next`.
+        # Not yet `Unavailable`, which `PageBuilder` would answer with a `next`.
         if monotonic() >= end:
             raise TimeoutError
 

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from app.feed.hydration import Hydrator
+from app.services.admin.audit import AuditTrail
 from app.services.admin.runtime_settings import LiveSettings
-from core.clock import to_iso
+from core.callers import Caller
 from core.errors import Invalid
-from core.ids import time_of
 from core.language import Language
 from core.paging import Bounds, Page, page_of
 from core.text import fold_case
 from core.text.entities import MAX_HASHTAG_LENGTH
-from core.trends.results import Kind, Term, TrendRun
+from core.trends.results import Term, TrendRun
 from core.trends.terms import TermReader
 from core.users import NOBODY
 from core.visibility import HydrationState, is_public
@@ -26,67 +25,44 @@ MAX_HIDDEN = 1000
 MAX_NAME_LENGTH = MAX_HASHTAG_LENGTH + 1
 
 
-class TrendView(Struct):
+class HiddenTrend(NamedTuple):
+    id: int
     name: str
-    kind: Kind
-    authors: int
-    expected_authors: float
-    score: float
-    related: list[str]
-    query: str
-
-
-class HiddenTrendView(Struct):
-    name: str
-    hidden_at: str
-
-
-class CurrentTrends(NamedTuple):
-    items: list[TrendView]
-    as_of: str | None
 
 
 class Trends:
-    def __init__(self, graph: Graph, hydrator: Hydrator, runtime_settings: LiveSettings, language: Language) -> None:
+    def __init__(
+        self, graph: Graph, hydrator: Hydrator, runtime_settings: LiveSettings, language: Language, audit: AuditTrail
+    ) -> None:
         self._graph = graph
         self._hydrator = hydrator
         self._runtime_settings = runtime_settings
         self._language = language
+        self._audit = audit
 
-    def current(self) -> CurrentTrends:
-        if (stored := self._graph.trends.latest()) is None:
-            return CurrentTrends([], None)
-        [run] = self._gated([stored])
-        items = [
-            TrendView(
-                trend.term.name,
-                trend.kind,
-                trend.authors,
-                trend.expected_authors,
-                trend.score,
-                [term.name for term in trend.related],
-                trend.term.query,
-            )
-            for trend in run.trends
-        ]
-        return CurrentTrends(items, to_iso(run.as_of))
+    def current(self) -> TrendRun | None:
+        """Return the latest trends, which are the same for every caller. There are none before the job's first run."""
+        stored = self._graph.trends.latest()
+        return self._gated([stored])[0] if stored else None
 
     def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
         return self._gated(self._graph.trends.history(start, end, step))
 
-    def hide(self, name: str) -> bool:
-        name, hidden = _checked(name), {name for _, name in self._graph.trends.hidden()}
-        if name not in hidden and len(hidden) >= MAX_HIDDEN:
-            raise Invalid("too_many_hidden_trends", f"{MAX_HIDDEN:,} names are hidden, which is the limit.")
-        return self._graph.trends.hide(name)
+    def hide(self, caller: Caller, name: str) -> None:
+        with self._audit.recording(caller, "hide_trend", name) as outcome:
+            name, hidden = _checked(name), {name for _, name in self._graph.trends.hidden()}
+            if name not in hidden and len(hidden) >= MAX_HIDDEN:
+                raise Invalid("too_many_hidden_trends", f"{MAX_HIDDEN:,} names are hidden, which is the limit.")
+            outcome.changed = self._graph.trends.hide(name)
 
-    def show(self, name: str) -> bool:
-        return self._graph.trends.show(_checked(name))
+    def show(self, caller: Caller, name: str) -> None:
+        with self._audit.recording(caller, "show_trend", name) as outcome:
+            outcome.changed = self._graph.trends.show(_checked(name))
 
-    def hidden(self, bounds: Bounds, count: int) -> Page[HiddenTrendView]:
-        rows = [row for row in self._graph.trends.hidden() if row[0] < bounds.before]
-        rows, rest = page_of(rows, bounds, count, lambda row: row[0])
-        return Page([HiddenTrendView(name, to_iso(time_of(id_))) for id_, name in rows], rest)
+    def hidden(self, caller: Caller, bounds: Bounds, count: int) -> Page[HiddenTrend]:
+        caller.require("admin")
+        hidden = [HiddenTrend(id_, name) for id_, name in self._graph.trends.hidden() if id_ < bounds.before]
+        return page_of(hidden, bounds, count, lambda one: one.id)
 
     def _gated(self, runs: Sequence[TrendRun]) -> list[TrendRun]:
         reader = TermReader(self._language)

@@ -5,11 +5,13 @@ from functools import partial
 
 import msgspec
 
+from app.feed.lists import TweetList
+from app.feed.visible import reveal_tweet
 from app.wiring import Wrenfeed
 from core.notifications import Notification
 from core.paging import MAX_COUNT, Bounds, Entry, walk
 from core.tweets import Tombstone
-from core.visibility import HydrationRequest, HydrationState, belongs_in_home, visible_tweet, was_in_home
+from core.visibility import HydrationRequest, HydrationState, belongs_in_home, was_in_home
 from core.watermarks import rewound
 
 _encode = msgspec.json.Encoder().encode
@@ -30,11 +32,11 @@ class Frames:
 
     def tweets(self, entries: Mapping[int, Sequence[Entry]], cursor: int) -> Addressed:
         wanted = {viewer: HydrationRequest(*zip(*theirs, strict=True)) for viewer, theirs in entries.items()}
-        view = self._wrenfeed.views.to_send
+        present = self._wrenfeed.presenters.tweets.encoded
         for viewer, state in self._hydrator.hydrate_each(wanted).items():
             for tweet_id in wanted[viewer].tweet_ids:
-                if (tweet := visible_tweet(state, tweet_id)) and belongs_in_home(state, tweet):
-                    yield viewer, frame("tweet", cursor, tweet=view(state, tweet))
+                if (shown := reveal_tweet(state, tweet_id)) and belongs_in_home(state, shown.tweet):
+                    yield viewer, frame("tweet", cursor, tweet=present(shown))
 
     def deletes(self, tombstones: Mapping[int, Sequence[Tombstone]], cursor: int) -> Addressed:
         """Tell of a delete only those whose home timeline would have shown the tweet."""
@@ -50,9 +52,10 @@ class Frames:
                     yield viewer, frame("delete", cursor, tweet_id=str(deleted.id))
 
     def notifications(self, notifications: Sequence[Notification], cursor: int) -> Addressed:
-        for one, view in zip(notifications, self._wrenfeed.notifications.shown(notifications), strict=True):
-            if view:
-                yield one.recipient_id, frame("notification", cursor, notification=view)
+        present = self._wrenfeed.presenters.notifications.notification
+        for one, shown in zip(notifications, self._wrenfeed.notifications.shown(notifications), strict=True):
+            if shown:
+                yield one.recipient_id, frame("notification", cursor, notification=present(shown))
 
     def missed(self, viewer: int, authors: Collection[int], cursor: int, watermark: int) -> Iterator[list[str]]:
         """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `watermark`."""
@@ -62,13 +65,15 @@ class Frames:
             yield [text for _, text in self.deletes({viewer: [tombstone for _, tombstone in deletions]}, cursor)]
             after = deletions[-1][0]
 
-        start = Bounds(after=cursor, upward=True)
-        for view in walk(partial(wrenfeed.notifications.page, viewer), start):
-            yield [frame("notification", cursor, notification=view)]
+        start, presenters = Bounds(after=cursor, upward=True), wrenfeed.presenters
+        for shown in walk(lambda at, count: wrenfeed.notifications.page_of(HydrationState(viewer), at, count), start):
+            yield [frame("notification", cursor, notification=presenters.notifications.notification(shown))]
 
-        source = partial(wrenfeed.sources.home, viewer, None)
+        home = TweetList(partial(wrenfeed.sources.home, viewer, None), belongs_in_home)
         bounds: Bounds | None = start
         while bounds:
-            state = HydrationState(viewer)
-            tweets, bounds = wrenfeed.reader.scan(state, source, bounds, MAX_COUNT, belongs_in_home)
-            yield [frame("tweet", min(t.id, watermark), tweet=wrenfeed.views.tweet(state, t)) for t in tweets[::-1]]
+            tweets, bounds = wrenfeed.reader.tweets(HydrationState(viewer), home, bounds, MAX_COUNT)
+            yield [
+                frame("tweet", min(one.tweet.id, watermark), tweet=presenters.tweets.encoded(one))
+                for one in reversed(tweets)
+            ]

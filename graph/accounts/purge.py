@@ -15,6 +15,7 @@ from graph.notifications.notifications import forget_notifications
 from graph.outbox import emit
 from graph.records import to_tweet
 from graph.tweets.deletions import record_deletions, tombstones_of
+from graph.tweets.relations import purge_tweet_relations
 from graph.tweets.tombstones import mark_deleted
 
 _ORPHANED_RETWEETS = Query(
@@ -89,24 +90,6 @@ _CUT_RELATIONS = [
     )
 ]
 
-_FAVORITED = Query(
-    "purge.favorited",
-    """
-    MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id) WHERE f.user_id = $id AND f.id > 0
-    WITH f LIMIT $limit RETURN collect(f.id), collect(f.tweet_id)
-    """,
-)
-
-_UNFAVORITE = Query(
-    "purge.unfavorite",
-    """
-    UNWIND $favorites AS favorite MATCH ()-[f:FAVORITED {user_id: $id, id: favorite}]->(t)
-    FOREACH (_ IN CASE WHEN t:Tweet THEN [1] ELSE [] END |
-      SET t.favorites_count = t.favorites_count - 1, t.version = t.version + 1)
-    DELETE f
-    """,
-)
-
 _TRACES = Query(
     "purge.traces",
     """
@@ -160,7 +143,7 @@ class Purge:
         self._db.run(_REQUEUE)
 
     def account_steps(self, user_id: int) -> list[Step]:
-        works = (_own_tweets, _relations, _favorites, _traces, forget_notifications, release_owned)
+        works = (_own_tweets, _relations, purge_tweet_relations, _traces, forget_notifications, release_owned)
         return [partial(self._run, partial(work, owner_id=user_id)) for work in works]
 
     def finish_accounts(self, user_ids: Sequence[int]) -> None:
@@ -204,15 +187,6 @@ def _relations(tx: Transaction, owner_id: int, limit: int) -> int:
             tx.run(query, id=owner_id, others=others)
         emit(tx, Invalidation(viewers=(owner_id, *others)))
     return len(others)
-
-
-def _favorites(tx: Transaction, owner_id: int, limit: int) -> int:
-    favorites, tweets = tx.run(_FAVORITED, id=owner_id, limit=limit)[0]
-    if favorites:
-        lock(tx, tweets=tweets)
-        tx.run(_UNFAVORITE, id=owner_id, favorites=favorites)
-        emit(tx, Invalidation(tweets=tuple(tweets)))
-    return len(favorites)
 
 
 def _traces(tx: Transaction, owner_id: int, limit: int) -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from core.events import Invalidation
+from core.tweet_relations import TWEET_RELATIONS
 from graph.admin.scans import LABELS, Kind
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
@@ -15,7 +16,7 @@ _TRUTH: dict[Kind, dict[str, str]] = {
         "tweets_count": "(n)-[:POSTED]->(:Tweet)",
     },
     "tweets": {
-        "favorites_count": "(n)<-[:FAVORITED]-()",
+        **{relation.counter: f"(n)<-[:{relation.edge}]-()" for relation in TWEET_RELATIONS if relation.counter},
         "retweets_count": "(n)<-[:RETWEET_OF]-(:Tweet)",
         "replies_count": "(n)<-[:REPLY_TO]-(:Tweet)",
     },

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from core.events import Invalidation
 from core.ids import TAIL_BITS
+from core.tweet_relations import FAVORITE
 from core.tweets import Tweet
 from core.users import Origin
 from graph.accounts.users import create_users, new_user
@@ -18,7 +19,7 @@ from graph.locks import lock
 from graph.outbox import emit
 from graph.records import from_tweet
 from graph.trends.counts import outdate_hours
-from graph.tweets.favorites import CREATE_FAVORITE
+from graph.tweets.relations import create_edge
 from graph.tweets.tweets import CREATE_TWEET
 
 
@@ -103,7 +104,7 @@ _ADD_FAVORITES = Query(
     MATCH (u:User {{id: $users[i]}}), (t:Tweet {{id: $tweets[i]}})
     WHERE {_stays("u")} AND NOT EXISTS {{ (u)-[:FAVORITED]->(t) }}
     WITH u, t, $first_id + i AS id
-    {CREATE_FAVORITE}
+    {create_edge(FAVORITE)}
     RETURN count(*), collect(DISTINCT u.id), collect(DISTINCT t.id)
     """,
 )

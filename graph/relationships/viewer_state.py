@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 from core.clock import MINUTE
 from core.ids import first_id_at
+from core.tweet_relations import TWEET_RELATIONS, TweetRelation
 from core.viewer_state import (
     BLOCKED_BY,
     BLOCKING,
-    FAVORITED,
     FOLLOWING,
     MUTING,
     REQUESTED,
@@ -36,6 +36,17 @@ def bits_between(source: str, target: str) -> str:
     return " + ".join(_bit_if(f"({source})-[:{edge}]->({target})", bit) for bit, edge in EDGES.items())
 
 
+def _recent_edges(relation: TweetRelation) -> str:
+    """Return the Cypher for a relation's bit, and the ids and tweets of the viewer's latest edges of it."""
+    return f"""[{relation.bit}, COLLECT {{
+        MATCH ()-[r:{relation.edge}]->() USING INDEX r:{relation.edge}(user_id, id)
+        WHERE r.user_id = $user_id AND r.id > 0
+        RETURN [r.id, r.tweet_id] ORDER BY r.user_id DESC, r.id DESC LIMIT $recent
+      }}]"""
+
+
+_BITS_TO_TWEET = " + ".join(_bit_if(f"(me)-[:{relation.edge}]->(t)", relation.bit) for relation in TWEET_RELATIONS)
+
 _STEP = Query(
     "ties.step", "MATCH (u:User {id: $user_id}) SET u.ties_version = u.ties_version + 1 RETURN u.ties_version"
 )
@@ -51,11 +62,7 @@ WHOLE_STATE = Query(
       lacks_blockers,
       [{", ".join(f"[{bit}, [(me)-[:{edge}]->(u) | u.id]]" for bit, edge in EDGES.items())},
        [{BLOCKED_BY}, CASE WHEN lacks_blockers THEN [] ELSE [(me)<-[:BLOCKS]-(u) | u.id] END]] AS relations,
-      COLLECT {{
-        MATCH ()-[f:FAVORITED]->() USING INDEX f:FAVORITED(user_id, id)
-        WHERE f.user_id = $user_id AND f.id > 0
-        RETURN [f.id, f.tweet_id] ORDER BY f.user_id DESC, f.id DESC LIMIT $recent
-      }} AS favorites,
+      [{", ".join(map(_recent_edges, TWEET_RELATIONS))}] AS recent,
       COLLECT {{
         MATCH (t:Tweet) USING INDEX t:Tweet(author_id, retweet_of_id)
         WHERE t.author_id = $user_id AND t.retweet_of_id > 0
@@ -76,7 +83,7 @@ PART_OF_STATE = Query(
       UNWIND $tweets AS id MATCH (t:Tweet {{id: id}})
       OPTIONAL MATCH (r:Tweet {{author_id: $user_id, retweet_of_id: id}}) USING INDEX r:Tweet(author_id, retweet_of_id)
       RETURN collect([
-        id, {_bit_if("(me)-[:FAVORITED]->(t)", FAVORITED)} + CASE WHEN r IS NULL THEN 0 ELSE {RETWEETED} END
+        id, {_BITS_TO_TWEET} + CASE WHEN r IS NULL THEN 0 ELSE {RETWEETED} END
       ]) AS marks
     }}
     RETURN relations, marks
@@ -109,13 +116,14 @@ class ViewerStates:
         rows = self._db.run(WHOLE_STATE, user_id=user_id, recent=RECENT_TWEET_RELATIONS)
         if not (versions and rows):
             return ViewerState()
-        lacks_blockers, relations, favorites, retweeted = rows[0]
+        lacks_blockers, relations, recent, retweeted = rows[0]
         tweet_relations_from = max(
-            # A tweet is older than its favorites, give or take the difference between two hosts' clocks.
-            favorites[-1][0] + first_id_at(MINUTE) if len(favorites) == RECENT_TWEET_RELATIONS else 0,
             retweeted[-1] if len(retweeted) == RECENT_TWEET_RELATIONS else 0,
+            # A tweet is older than its edges, give or take the difference between two hosts' clocks.
+            *(edges[-1][0] + first_id_at(MINUTE) if len(edges) == RECENT_TWEET_RELATIONS else 0 for _, edges in recent),
         )
-        tweet_relations = _bits([(FAVORITED, [tweet_id for _, tweet_id in favorites]), (RETWEETED, retweeted)])
+        tweet_ids = [(bit, [tweet_id for _, tweet_id in edges]) for bit, edges in recent]
+        tweet_relations = _bits([*tweet_ids, (RETWEETED, retweeted)])
         return ViewerState(_bits(relations), tweet_relations, tweet_relations_from, versions[0][0], lacks_blockers)
 
     def blockers_among(self, user_id: int, users: Collection[int]) -> set[int]:

@@ -3,7 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import GraphUnavailable
-from core.paging import Bounds, Window, fill_page, window_of
+from core.paging import Bounds, PageBuilder, Window, window_of
+
+
+def fill_page(source, show, bounds, count, **options):
+    builder = PageBuilder(bounds, count, **options)
+    with builder:
+        while builder.wants_more:
+            window = source(builder.unread, builder.fetch_size)
+            builder.add(window, show(window.rows))
+    return builder.page()
 
 
 def pages(positions, visible, count, upward=False, **options):

@@ -7,11 +7,13 @@ import re
 import pytest
 
 from core.ids import MAX_ID
+from core.tweet_relations import FAVORITE
 from core.viewer_state import FOLLOWING
 from graph.database import Query
 from graph.relationships import relations, viewer_state
 from graph.timelines import timelines
-from graph.tweets import conversations, favorites
+from graph.tweets import conversations
+from graph.tweets.relations import QUERIES
 from tests.support.queries import all_queries, hidden_queries, queries_in, queries_of, sources
 
 AUTHORS, EACH, PAGE = 30, 300, 21
@@ -73,8 +75,8 @@ def test_no_query_scans_or_reads_a_whole_history(site, crowd):
         (timelines.HOME_TO_CACHE, {}),
         (timelines.AUTHORS[False], {"authors": [1]}),
         (timelines.AUTHORS[True], {"authors": [1], "after": middle}),
-        (favorites.BY_USER, {"before": middle}),
-        (favorites.OF_TWEET, {"tweet_id": 101}),
+        (QUERIES[FAVORITE].by_user, {"before": middle}),
+        (QUERIES[FAVORITE].of_tweet, {"tweet_id": 101}),
         (relations.INCOMING[FOLLOWING], {}),
         *((queries[upward], {"key": 1}) for queries in by_key for upward in (False, True)),
         (viewer_state.WHOLE_STATE, {"recent": PAGE}),

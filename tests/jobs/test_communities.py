@@ -38,12 +38,12 @@ def test_one_follow_makes_a_community(site, ann, bob):
 
 def test_communities_have_names_places_and_the_follows_between_them(site, clubs):
     owls, boats = site.wrenfeed.communities.largest()
-    assert (owls.name, owls.size, owls.id) == ("#owls, #news, @owl0", 5, clubs["owl"][0].id)
+    assert (owls.name, owls.size, owls.id) == ("#owls, #news, @owl0", 5, int(clubs["owl"][0].id))
     assert (boats.name, boats.size) == ("#boats, #news, @boat0", 4)
     assert (owls.follows, boats.follows) == ({owls.id: 8, boats.id: 1}, {boats.id: 6})
     assert (owls.x, owls.y) != (boats.x, boats.y)
     [top] = site.wrenfeed.communities.influential(site.graph.communities.most_influential(1))
-    assert (top.user.username, top.community_id) == ("boat0", boats.id)
+    assert (top.user.profile.username, top.community_id) == ("boat0", boats.id)
 
 
 def test_a_name_and_the_influential_lose_whoever_has_left(site, clubs):

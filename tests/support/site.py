@@ -12,6 +12,7 @@ from app.api.application import create_app
 from app.background import build_worker
 from app.cli.main import main
 from app.wiring import Wrenfeed
+from core.callers import Caller
 from core.clock import system_clock
 from graph.database import Query
 from migrations.runner import LATEST, migrate
@@ -73,6 +74,9 @@ class Site:
         for role in roles:
             self.wrenfeed.accounts.set_role(profile.id, role, True)
         return Client(self.app, self.wrenfeed.access.issue_token(profile.id), id=str(profile.id), username=username)
+
+    def caller(self, username, *scopes):
+        return Caller(self.wrenfeed.directory.account(username), scopes)
 
     def client(self, token, headers=None):
         return Client(self.app, token, headers)

@@ -9,10 +9,13 @@ from marshmallow import Schema, ValidationError
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import RequestedRangeNotSatisfiable
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, caller, present, wrenfeed
+from app.api.permissions import ANYONE, Permission, allow
+from app.api.schemas import BINARY
 from app.api.v1.parameters import Text
+from app.api.v1.presenters.tweets import MediaJson
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import BINARY, MediaSchema
+from core.limits import UPLOADS
 from core.media import MAX_ALT_TEXT, MAX_VIDEO_BYTES, StoredFile
 
 blp = Blueprint("Media", "Images and videos, for tweets and avatars.", url_prefix=None)
@@ -43,19 +46,21 @@ def _allow_a_large_body() -> None:
 
 @blp.route("/v1/media")
 class Uploads(MethodView):
+    @allow(Permission(rate_limit=UPLOADS))
     @blp.arguments(NewMediaSchema, location="files", as_kwargs=True)
-    @blp.response(201, MediaSchema)
+    @blp.response(201, MediaJson)
     def post(self, file: IO[bytes], alt_text: str = "") -> Response:
         """Upload an image or a video
 
         Within a day, give its `id` to `POST /v1/tweets` in `media_ids`, or to `PATCH /v1/me` as `avatar_media_id`.
         `GET /v1/instance` gives the limits.
         """
-        return json_response(wrenfeed().uploads.upload(caller().user.id, file, alt_text), 201)
+        return json_response(present().tweets.media(wrenfeed().uploads.upload(caller(), file, alt_text)), 201)
 
 
 @blp.route("/media/<name>")
 class Files(MethodView):
+    @allow(ANYONE)
     @blp.response(200, BINARY, content_type="*/*")
     @blp.alt_response(206, schema=BINARY, content_type="*/*", description="The part that `Range` asked for")
     @blp.alt_response(304, description="`If-None-Match` names this file")

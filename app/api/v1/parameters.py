@@ -6,13 +6,12 @@ from typing import Any
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 from werkzeug.routing import BaseConverter
 
+from app.api.v1.presenters.fields import EXAMPLE_ID, ID_PATTERN
 from core.ids import MAX_ID, parse_id
 from core.paging import DEFAULT_COUNT, MAX_COUNT, Bounds
 from core.text import USERNAME
 from core.users import UserRef
 
-EXAMPLE_ID = "117847785472012345"
-ID_PATTERN = "^[0-9]{1,19}$"
 USER_PATTERN = f"^([0-9]{{1,19}}|@{USERNAME})$"
 
 _AT_USERNAME = re.compile(f"@({USERNAME})")
@@ -45,9 +44,6 @@ class Id(fields.Field[int]):
             {"description": description} if description else {}
         )
         super().__init__(metadata=metadata, **options)
-
-    def _serialize(self, value: int | None, *_: Any, **__: Any) -> str | None:
-        return None if value is None else str(value)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
         if not isinstance(value, str) or (id_ := parse_id(value)) is None:

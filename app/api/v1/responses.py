@@ -1,7 +1,4 @@
-"""Answers are encoded by msgspec, as marshmallow would take longer than all the rest of a page.
-
-`@blp.response` still names each answer's schema for the OpenAPI document, and the tests hold every answer against it.
-"""
+"""Answers, encoded by msgspec, and the URLs of their next pages."""
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, partial
@@ -48,14 +45,14 @@ def page_url(count: int, parameters: Mapping[str, int | str | None]) -> str:
     return f"{_quote_path(request.root_path + request.path)}?{'&'.join(query)}"
 
 
-def cursor_page(page: Page[Any], count: int, **kept: str) -> Response:
-    """`kept` are the parameters that the next page needs too."""
-    next_url = page.rest and page_url(count, {**kept, "cursor": page.rest.before})
-    return json_response({"items": page.items, "next": next_url})
+def next_by_cursor(page: Page[Any], count: int, **kept: str) -> str | None:
+    """Return the `next` of a list that pages by cursor. `kept` are the parameters that the next page needs too."""
+    return page_url(count, {**kept, "cursor": page.rest.before}) if page.rest else None
 
 
-def id_page(page: Page[Any], count: int, **more: object) -> Response:
-    return json_response({"items": page.items, "next": page.rest and page_url(count, _query(page.rest)), **more})
+def next_by_id(page: Page[Any], count: int) -> str | None:
+    """Return the `next` of a list that is sorted by its items' own ids."""
+    return page_url(count, _query(page.rest)) if page.rest else None
 
 
 def _query(bounds: Bounds) -> dict[str, int | None]:

@@ -7,9 +7,11 @@ from flask.views import MethodView
 from marshmallow import fields, validate
 
 from app.api.context import Blueprint, caller, wrenfeed
+from app.api.permissions import SIGNED_IN, allow
+from app.api.v1.pages import tweets_by_cursor, users_by_cursor
 from app.api.v1.parameters import CountQuery, Matches, Text
-from app.api.v1.responses import cursor_page
-from app.api.v1.schemas import TweetPageSchema, UserPageSchema
+from app.api.v1.presenters.tweets import TweetPageJson
+from app.api.v1.presenters.users import UserPageJson
 from core.search import MAX_QUERY_LENGTH, Order
 
 blp = Blueprint("Search", f"A query has up to {MAX_QUERY_LENGTH} characters.", "/v1/search")
@@ -35,19 +37,21 @@ class UserSearchQuery(HitsQuery):
 
 @blp.route("/tweets")
 class TweetSearch(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(TweetSearchQuery, location="query", as_kwargs=True)
-    @blp.response(200, TweetPageSchema)
+    @blp.response(200, TweetPageJson)
     def get(self, q: str, order: Order, count: int, cursor: str | None = None) -> Response:
         """Search the tweets that you may see"""
-        page = wrenfeed().searching.tweets(caller().viewer_id, q, order, int(cursor) if cursor else None, count)
-        return cursor_page(page, count, q=q, order=order)
+        page = wrenfeed().searching.tweets(caller(), q, order, int(cursor) if cursor else None, count)
+        return tweets_by_cursor(page, count, q=q, order=order)
 
 
 @blp.route("/users")
 class UserSearch(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(UserSearchQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, q: str, count: int, cursor: str | None = None) -> Response:
         """Find people"""
-        page = wrenfeed().searching.users(caller().viewer_id, q, int(cursor) if cursor else None, count)
-        return cursor_page(page, count, q=q)
+        page = wrenfeed().searching.users(caller(), q, int(cursor) if cursor else None, count)
+        return users_by_cursor(page, count, q=q)

@@ -1,14 +1,20 @@
 """What is trending, and the names that admins keep off that list."""
 
+from typing import Annotated
+
 from flask import Response
 from flask.views import MethodView
 from marshmallow import fields, validate
+from msgspec import Struct
 
-from app.api.context import Blueprint, audited, caller, wrenfeed
-from app.api.v1.parameters import CountQuery, CursorQuery, Text
-from app.api.v1.responses import cursor_page, json_response, no_content, page_url
-from app.api.v1.schemas import PageSchema, ResponseSchema, count_field, list_field, time_field
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.permissions import ADMINS, SIGNED_IN, allow
+from app.api.v1.parameters import CountQuery, CursorQuery
+from app.api.v1.presenters.fields import Count, Doc, Next, Time, created_at
+from app.api.v1.responses import json_response, next_by_cursor, no_content, page_url
+from core.clock import to_iso
 from core.paging import Bounds
+from core.trends.results import Trend
 
 blp = Blueprint("Trends", "Hashtags, words and phrases that more people use than usual.")
 
@@ -20,89 +26,98 @@ _NAME = {
 }
 
 
-class TrendSchema(ResponseSchema):
-    name = Text("#DawnChorus", "The commonest spelling.", required=True)
-    kind = Text(
-        "trending",
-        "`trending`: far more authors than usual in the last hour. `popular`: merely the most used, "
-        "given while nothing is trending. Later releases may add kinds.",
-        required=True,
-    )
-    authors = count_field(31)
-    expected_authors = fields.Float(
-        required=True, metadata={"description": "By the week before; 0 if that had no tweets.", "example": 0.42}
-    )
-    score = fields.Float(required=True, metadata={"description": "Compares trends of one kind.", "example": 205.5})
-    related = fields.List(Text("song thrush"), required=True, metadata={"description": "Terms said with it."})
-    query = Text("#dawnchorus", "The `q` that finds its tweets in search.", required=True)
+class TrendJson(Struct):
+    name: Annotated[str, Doc("The commonest spelling.", "#DawnChorus")]
+    kind: Annotated[
+        str,
+        Doc(
+            "`trending`: far more authors than usual in the last hour. `popular`: merely the most used, "
+            "given while nothing is trending. Later releases may add kinds.",
+            "trending",
+        ),
+    ]
+    authors: Annotated[Count, Doc(example=31)]
+    expected_authors: Annotated[float, Doc("By the week before; 0 if that had no tweets.", 0.42)]
+    score: Annotated[float, Doc("Compares trends of one kind.", 205.5)]
+    related: Annotated[list[str], Doc("Terms said with it.", ["song thrush"])]
+    query: Annotated[str, Doc("The `q` that finds its tweets in search.", "#dawnchorus")]
 
 
-class TrendPageSchema(PageSchema):
-    items = list_field(TrendSchema)
-    as_of = time_field(allow_none=True)
+class TrendPageJson(Struct):
+    items: list[TrendJson]
+    next: Next
+    as_of: Time | None
+
+
+def _trend(trend: Trend) -> TrendJson:
+    term, related = trend.term, [term.name for term in trend.related]
+    return TrendJson(term.name, trend.kind, trend.authors, trend.expected_authors, trend.score, related, term.query)
 
 
 class TrendQuery(CountQuery):
     offset = fields.Integer(load_default=0, validate=validate.Range(0, 100), metadata={"description": "Set by `next`."})
 
 
-class HiddenTrendSchema(ResponseSchema):
-    name = Text("kingfisher", required=True)
-    hidden_at = time_field()
+class HiddenTrendJson(Struct):
+    name: Annotated[str, Doc(example="kingfisher")]
+    hidden_at: Time
 
 
-class HiddenTrendPageSchema(PageSchema):
-    items = list_field(HiddenTrendSchema)
+class HiddenTrendPageJson(Struct):
+    items: list[HiddenTrendJson]
+    next: Next
 
 
 @blp.route("/trends")
 class Trends(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(TrendQuery, location="query", as_kwargs=True)
-    @blp.response(200, TrendPageSchema)
+    @blp.response(200, TrendPageJson)
     def get(self, count: int, offset: int) -> Response:
         """What is trending, strongest first
 
         The list is the same for everyone. `as_of` is the time that it describes, and null before the job's first run.
         """
-        items, as_of = wrenfeed().trends.current()
+        if (run := wrenfeed().trends.current()) is None:
+            return json_response(TrendPageJson([], next=None, as_of=None))
         end = offset + count
-        more = page_url(count, {"offset": end}) if end < len(items) else None
-        return json_response({"items": items[offset:end], "next": more, "as_of": as_of})
+        more = page_url(count, {"offset": end}) if end < len(run.trends) else None
+        return json_response(TrendPageJson(list(map(_trend, run.trends[offset:end])), more, to_iso(run.as_of)))
 
 
 @blp.route("/admin/hidden-trends")
 class HiddenTrends(MethodView):
+    @allow(ADMINS)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, HiddenTrendPageSchema)
+    @blp.response(200, HiddenTrendPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Hidden names, latest first
 
         Needs the role or the scope `admin`.
         """
-        caller().require("admin")
-        return cursor_page(wrenfeed().trends.hidden(bounds, count), count)
+        page = wrenfeed().trends.hidden(caller(), bounds, count)
+        items = [HiddenTrendJson(one.name, created_at(one.id)) for one in page.items]
+        return json_response(HiddenTrendPageJson(items, next_by_cursor(page, count)))
 
 
 @blp.route("/admin/hidden-trends/<name>", parameters=[_NAME])
 class HiddenTrend(MethodView):
+    @allow(ADMINS)
     @blp.response(204)
     def put(self, name: str) -> Response:
         """Hide a trend
 
         Its other forms, its hashtag and the phrases that contain it go too. Needs the role or the scope `admin`.
         """
-        caller().require("admin")
-        with audited("hide_trend", name) as outcome:
-            outcome.changed = wrenfeed().trends.hide(name)
+        wrenfeed().trends.hide(caller(), name)
         return no_content()
 
+    @allow(ADMINS)
     @blp.response(204)
     def delete(self, name: str) -> Response:
         """Let a name trend again
 
         Needs the role or the scope `admin`.
         """
-        caller().require("admin")
-        with audited("show_trend", name) as outcome:
-            outcome.changed = wrenfeed().trends.show(name)
+        wrenfeed().trends.show(caller(), name)
         return no_content()

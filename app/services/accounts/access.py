@@ -5,57 +5,21 @@ import re
 import secrets
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from app.services.accounts.directory import Directory
 from app.services.accounts.rate_limits import RateLimits
-from cache.calls import Prefetch
 from cache.store import Cache
-from core.errors import CacheUnavailable, Forbidden, Invalid, NotFound, Unauthenticated, account_suspended
+from cache.timelines import Prefetch
+from core.callers import Caller, scopes_of
+from core.errors import CacheUnavailable, Invalid, NotFound, Unauthenticated, account_suspended
 from core.limits import RateLimit
-from core.users import NOBODY, Account, Credential, Profile, Role, Scope, UserRef
+from core.users import Account, Credential, Profile, Scope, UserRef
 from graph.store import Graph
 
 # A token names its user, so that both are fetched in one round trip. That part grants nothing.
 _TOKEN = re.compile(r"wf_([0-7][0-9a-f]{15})_[\w-]{43}", re.ASCII)
 _KEY = re.compile(r"wfk_[\w-]{43}", re.ASCII)
 _KEY_NAME = re.compile(r"\w[\w .-]{0,63}", re.ASCII)
-
-_SCOPES_OF_ROLE: dict[Role, tuple[Scope, ...]] = {"analyst": ("analytics",), "admin": ("analytics", "admin")}
-
-
-class Caller(NamedTuple):
-    account: Account | None
-    scopes: Sequence[Scope]
-    # The digest of the user's own token. None for a server key, even one that acts as a user.
-    token: str | None
-    # The digest of the server key.
-    key: str | None = None
-    key_name: str = ""
-
-    @property
-    def name(self) -> str:
-        """Whose rights these are: a key keeps its own even while it acts as a user."""
-        return f"key {self.key_name}" if self.key else f"@{self.user.username}"
-
-    @property
-    def viewer_id(self) -> int:
-        return self.account.id if self.account else NOBODY
-
-    @property
-    def user(self) -> Account:
-        if self.account is None:
-            raise Forbidden("user_required", "Name the user that this server key acts as, in the Wrenfeed-User header.")
-        return self.account
-
-    def own_token(self) -> str:
-        if self.token is None:
-            raise Forbidden("user_token_required", "This needs the user's own token, not a server key.")
-        return self.token
-
-    def require(self, scope: Scope) -> None:
-        if scope not in self.scopes:
-            raise Forbidden("scope_required", f"This needs a server key or a role with the scope {scope!r}.")
 
 
 def _digest(secret: str) -> str:
@@ -91,12 +55,12 @@ class Access:
         self,
         secret: str,
         act_as: UserRef | None = None,
-        prefetches: Sequence[Prefetch] = (),
+        prefetch: Prefetch | None = None,
         rate_limit: RateLimit | None = None,
     ) -> Caller:
         """Spends one of the user's `rate_limit`. A server key that acts as no user has no limit."""
         if match := _TOKEN.fullmatch(secret):
-            caller = self._by_token(int(match[1], 16), _digest(secret), prefetches, rate_limit)
+            caller = self._by_token(int(match[1], 16), _digest(secret), prefetch, rate_limit)
             if act_as is not None:
                 caller.require("users")
             return caller
@@ -158,13 +122,11 @@ class Access:
     def revoke_key(self, name: str) -> None:
         self._cache.after_commit(self._graph.credentials.revoke_key(name))
 
-    def _by_token(
-        self, user_id: int, digest: str, prefetches: Sequence[Prefetch], rate_limit: RateLimit | None
-    ) -> Caller:
+    def _by_token(self, user_id: int, digest: str, prefetch: Prefetch | None, rate_limit: RateLimit | None) -> Caller:
         cache, token = self._cache, (user_id, digest)
         tokens, accounts, counted = {}, {}, 0
         with suppress(CacheUnavailable):
-            along = [prefetch.call_for(user_id) for prefetch in prefetches]
+            along = [prefetch.call_for(user_id)] if prefetch else []
             counting = self._limits.ahead(rate_limit, token)
             tokens, accounts, *rest = cache.valkey.many(
                 [cache.tokens.lookup([token]), cache.accounts.lookup([user_id]), *along, *counting]
@@ -178,7 +140,7 @@ class Access:
         _require_active(account)
         if rate_limit:
             self._limits.spend(rate_limit, user_id, counted)
-        return Caller(account, [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]], digest)
+        return Caller(account, scopes_of(account), digest)
 
     def _by_key(self, digest: str, act_as: UserRef | None, rate_limit: RateLimit | None) -> Caller:
         key = self._cache.keys.get([digest], self._graph.credentials.keys_by_digest)[digest]

@@ -20,6 +20,10 @@ class Directory:
         found = self._cache.handles.get(handles, self._graph.users.ids_by_handle)
         return {handle: user_id for handle, user_id in found.items() if user_id}
 
+    def likely_id(self, user: UserRef) -> int | None:
+        """Return a user's id if that takes no round trip."""
+        return user if isinstance(user, int) else None
+
     def id_of(self, user: UserRef) -> int:
         if isinstance(user, int):
             return user

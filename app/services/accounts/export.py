@@ -1,32 +1,41 @@
-"""All of one's data, as a zip. Tweets and people pass the gate, and have the same shapes as in the API."""
+"""Gathers all of one's data. Tweets and people pass the gate, as in any other read."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-
-from app.feed.reader import Reader, pulled
-from app.feed.views import TweetView
-from app.services.accounts.archive import Member, json_list, json_object, zipped
+from app.feed.lists import Source, TweetList, UserList, from_graph
+from app.feed.reader import Reader
+from app.feed.visible import AccountRule, VisibleNotification, VisibleProfile, VisibleTweet
 from app.services.notifications.notifications import Notifications
 from app.services.notifications.subscriptions import Subscriptions
-from core.clock import Clock, to_iso
-from core.errors import NotFound, no_such_user
-from core.ids import MAX_ID, time_of
+from core.callers import Caller
+from core.clock import Clock
+from core.errors import no_such_user
+from core.ids import MAX_ID
 from core.media import OwnedMedia
 from core.paging import MAX_FETCH_SIZE, walk
-from core.users import Profile
+from core.push import Subscription
+from core.users import OutsideNames, Profile
 from core.viewer_state import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
 from core.visibility import listed_as_blocked, visible_account
 from graph.store import Graph
 from media.store import MediaStore
 
 
-class Download(NamedTuple):
-    name: str
-    chunks: Iterator[bytes]
+class ExportedAccount(NamedTuple):
+    """The lists are read only as they are walked, a page at a time."""
+
+    at: int
+    profile: Profile
+    outside_names: OutsideNames
+    # By the name of the list.
+    tweets: dict[str, Iterator[VisibleTweet]]
+    people: dict[str, Iterator[VisibleProfile]]
+    notifications: Iterator[VisibleNotification]
+    subscriptions: list[Subscription]
+    media: Callable[[], Iterator[OwnedMedia]]
+    read_file: Callable[[OwnedMedia], Iterator[bytes]]
 
 
 class Export:
@@ -46,69 +55,64 @@ class Export:
         self._subscriptions = subscriptions
         self._clock = clock
 
-    def of(self, user_id: int) -> Download:
-        """Both stores are asked before the first byte, while a failure can still be an error's answer."""
-        profile = self._graph.users.profiles([user_id]).get(user_id)
+    def of(self, caller: Caller) -> ExportedAccount:
+        """Begin an export. Both stores are asked at once, while a failure can still be an error's answer."""
+        me = caller.user.id
+        profile = self._graph.users.profiles([me]).get(me)
         if profile is None:
             raise no_such_user()
         self._files.check()
-        now = self._clock()
-        return Download(f"wrenfeed-{profile.username}-{to_iso(now)[:10]}.zip", zipped(self._members(profile), now))
-
-    def _members(self, profile: Profile) -> Iterator[Member]:
-        """A feature that stores something about a user adds its line here."""
-        me, reader, relations = profile.id, self._reader, self._graph.relations
-
-        def people(pull: Callable[..., Any], bit: int, rule: Callable[..., object] = visible_account) -> Iterator[Any]:
-            return walk(partial(reader.users, me, pulled(partial(pull, bit), me), rule=rule))
-
-        yield json_object("profile.json", self._profile(profile))
-        yield json_list("tweets.json", self._posted(me, retweets=False))
-        yield json_list("retweets.json", self._posted(me, retweets=True))
-        yield json_list("favorites.json", walk(partial(reader.tweets, me, pulled(self._graph.favorites.by_user, me))))
-        yield json_list("following.json", people(relations.outgoing, FOLLOWING))
-        yield json_list("followers.json", people(relations.incoming, FOLLOWING))
-        yield json_list("follow-requests-sent.json", people(relations.outgoing, REQUESTED))
-        yield json_list("follow-requests-received.json", people(relations.incoming, REQUESTED))
-        yield json_list("mutes.json", people(relations.outgoing, MUTING))
-        yield json_list("blocks.json", people(relations.outgoing, BLOCKING, listed_as_blocked))
-        yield json_list("notify-of-tweets.json", people(relations.outgoing, WATCHING))
-        yield json_list(
-            "dismissed.json", walk(partial(reader.users, me, pulled(self._graph.suggestions.dismissed, me)))
+        return ExportedAccount(
+            at=self._clock(),
+            profile=profile,
+            outside_names=self._graph.export.outside_names(me),
+            tweets=self._tweets(caller),
+            people=self._people(caller),
+            notifications=walk(partial(self._notifications.page, caller)),
+            subscriptions=self._subscriptions.of(caller),
+            media=partial(self._media, me),
+            read_file=lambda media: self._files.read(media.file, 0, media.file_bytes),
         )
-        yield json_list("notifications.json", walk(partial(self._notifications.page, me)))
-        yield json_list("push-subscriptions.json", self._subscriptions.of(me))
-        yield json_list("media.json", map(self._described, self._media(me)))
-        for media in self._media(me):
-            # It may have been deleted since its page was read.
-            with suppress(NotFound):
-                yield Member(_path(media), self._files.read(media.file, 0, media.file_bytes), compress=False)
 
-    def _profile(self, profile: Profile) -> dict[str, Any]:
+    def _tweets(self, caller: Caller) -> dict[str, Iterator[VisibleTweet]]:
+        def all_of(listed: TweetList) -> Iterator[VisibleTweet]:
+            return walk(lambda bounds, count: self._reader.tweets(caller.begin_own_read(), listed, bounds, count))
+
+        me = caller.user.id
+        posted = from_graph(lambda id_, bounds, limit: self._graph.timelines.authors([id_], bounds, limit)[id_], me)
         return {
-            **msgspec.to_builtins(self._reader.views.own(profile)),
-            **msgspec.to_builtins(self._graph.export.outside_names(profile.id)),
-            "avatar_media_id": str(profile.avatar_id) if profile.avatar_id else None,
+            "tweets": all_of(TweetList(posted, lambda _, tweet: not tweet.retweet_of_id)),
+            "retweets": all_of(TweetList(posted, lambda _, tweet: bool(tweet.retweet_of_id))),
+            **{
+                relation.name: all_of(TweetList(from_graph(edges.by_user, me)))
+                for relation, edges in self._graph.tweet_relations.items()
+            },
         }
 
-    def _posted(self, me: int, retweets: bool) -> Iterator[TweetView]:
-        source = pulled(lambda id_, bounds, limit: self._graph.timelines.authors([id_], bounds, limit)[id_], me)
-        return walk(partial(self._reader.tweets, me, source, belongs=lambda _, t: bool(t.retweet_of_id) == retweets))
+    def _people(self, caller: Caller) -> dict[str, Iterator[VisibleProfile]]:
+        def all_of(source: Source, rule: AccountRule = visible_account) -> Iterator[VisibleProfile]:
+            listed = UserList(source, rule)
+            return walk(lambda bounds, count: self._reader.users(caller.begin_own_read(), listed, bounds, count))
+
+        def outgoing(bit: int) -> Source:
+            return from_graph(partial(self._graph.relations.outgoing, bit), caller.user.id)
+
+        def incoming(bit: int) -> Source:
+            return from_graph(partial(self._graph.relations.incoming, bit), caller.user.id)
+
+        return {
+            "following": all_of(outgoing(FOLLOWING)),
+            "followers": all_of(incoming(FOLLOWING)),
+            "follow-requests-sent": all_of(outgoing(REQUESTED)),
+            "follow-requests-received": all_of(incoming(REQUESTED)),
+            "mutes": all_of(outgoing(MUTING)),
+            "blocks": all_of(outgoing(BLOCKING), listed_as_blocked),
+            "notify-of-tweets": all_of(outgoing(WATCHING)),
+            "dismissed": all_of(from_graph(self._graph.suggestions.dismissed, caller.user.id)),
+        }
 
     def _media(self, me: int) -> Iterator[OwnedMedia]:
         before = MAX_ID
         while page := self._graph.export.media(me, before, MAX_FETCH_SIZE):
             yield from page
             before = page[-1].id
-
-    def _described(self, media: OwnedMedia) -> dict[str, Any]:
-        return {
-            **msgspec.to_builtins(self._reader.views.media(media)),
-            "created_at": to_iso(time_of(media.id)),
-            "tweet_id": str(media.tweet_id) if media.tweet_id else None,
-            "path": _path(media),
-        }
-
-
-def _path(media: OwnedMedia) -> str:
-    return f"media/{media.id}.{media.file.rpartition('.')[2]}"

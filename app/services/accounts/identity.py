@@ -6,16 +6,16 @@ import unicodedata
 from contextlib import suppress
 from typing import Any
 
-from app.feed.views import UserView, Views
 from app.services.accounts.access import Access
 from app.services.accounts.accounts import Accounts, Session, clean_profile
 from app.services.accounts.id_tokens import Claims, IdTokens
 from app.services.accounts.rate_limits import RateLimits
 from cache.store import Cache
+from core.callers import Caller
 from core.errors import Invalid
 from core.limits import SIGN_INS
 from core.text import check_username, clean_text
-from core.users import MAX_DISPLAY_NAME
+from core.users import MAX_DISPLAY_NAME, Profile
 from graph.store import Graph
 
 MAX_EXTERNAL_ID = 255
@@ -33,7 +33,6 @@ class OutsideIdentity:
         accounts: Accounts,
         access: Access,
         limits: RateLimits,
-        views: Views,
     ) -> None:
         self._graph = graph
         self._cache = cache
@@ -41,7 +40,6 @@ class OutsideIdentity:
         self._accounts = accounts
         self._access = access
         self._limits = limits
-        self._views = views
 
     def sign_in(self, address: str, id_token: str, username: str | None = None) -> Session:
         """`username` matters only at an identity's first sign-in, which creates its account."""
@@ -52,10 +50,11 @@ class OutsideIdentity:
             self._accounts.admit_newcomer(address)
             usernames = _usernames(claims) if username is None else [check_username(username)]
             profile = self._graph.identities.enrol(claims.issuer, claims.sub, usernames, _name(claims.name))
-        return Session(self._views.own(profile), self._access.issue_token(profile.id))
+        return Session(profile, self._access.issue_token(profile.id))
 
-    def upsert(self, external_id: str, **given: Any) -> tuple[UserView, bool]:
-        """Takes any of `username`, `display_name`, `bio` and `protected`. Also tells whether the user is new."""
+    def upsert(self, caller: Caller, external_id: str, **given: Any) -> tuple[Profile, bool]:
+        """Set any of a user's `username`, `display_name`, `bio` and `protected`, and tell whether they are new."""
+        caller.require("users")
         # U+FFFD stands for any bytes that were not UTF-8, so two ids could meet in it.
         if len(external_id) > MAX_EXTERNAL_ID or not external_id.isprintable() or "\ufffd" in external_id:
             raise Invalid("invalid_external_id", f"An external id has 1 to {MAX_EXTERNAL_ID} printable characters.")
@@ -63,7 +62,7 @@ class OutsideIdentity:
             check_username(given["username"])
         profile, created, change = self._graph.identities.upsert(external_id, clean_profile(given))
         self._cache.after_commit(change)
-        return self._views.own(profile), created
+        return profile, created
 
 
 def _name(claim: object) -> str | None:

@@ -1,110 +1,98 @@
-"""One's notifications. The list, the unread count, the stream and push all show them through here."""
+"""One's notifications. The list, the unread count, the stream and push all get them through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from app.feed.hydration import Hydrator
-from app.feed.views import AuthorView, TweetView, Views
-from core.clock import to_iso
-from core.ids import time_of
-from core.notifications import MAX_UNREAD, Notification, NotificationKind
-from core.paging import Bounds, Page, fill_page
-from core.visibility import HydrationRequest, HydrationState, notifying_actors, visible_tweet
+from app.feed.lists import Source
+from app.feed.visible import VisibleNotification, reveal_notification
+from core.callers import Caller
+from core.notifications import MAX_UNREAD, Notification
+from core.paging import Bounds, Page, PageBuilder
+from core.visibility import HydrationRequest, HydrationState, notifying_actors
 from graph.store import Graph
-
-SHOWN_ACTORS = 3
-
-Item = TypeVar("Item")
-
-
-class NotificationView(Struct, gc=False):
-    id: str
-    kind: NotificationKind
-    group: str
-    created_at: str
-    read: bool
-    actors: list[AuthorView]
-    actors_count: int
-    tweet: TweetView | None
 
 
 class Inbox(NamedTuple):
-    page: Page[NotificationView]
+    page: Page[VisibleNotification]
     unread_count: int
     read_up_to_id: int
 
 
+class _Stored(NamedTuple):
+    """One user's groups, each after its id, and their read marker."""
+
+    source: Source
+    read_marker: int
+
+
 class Notifications:
-    def __init__(self, graph: Graph, hydrator: Hydrator, views: Views) -> None:
+    def __init__(self, graph: Graph, hydrator: Hydrator) -> None:
         self._graph = graph
         self._hydrator = hydrator
-        self._views = views
 
-    def inbox(self, user_id: int, bounds: Bounds, count: int) -> Inbox:
-        state, marker = HydrationState(user_id), self._graph.inbox.read_marker(user_id)
-        return Inbox(self._page(state, marker, bounds, count), self._unread(state, marker), marker)
+    def inbox(self, caller: Caller, bounds: Bounds, count: int) -> Inbox:
+        """Return a page of notifications, with the unread count and the read marker."""
+        state = caller.begin_own_read()
+        stored = self._stored(state)
+        return Inbox(self._page(state, stored, bounds, count), self._unread(state, stored), stored.read_marker)
 
-    def page(self, user_id: int, bounds: Bounds, count: int) -> Page[NotificationView]:
-        return self._page(HydrationState(user_id), self._graph.inbox.read_marker(user_id), bounds, count)
+    def page(self, caller: Caller, bounds: Bounds, count: int) -> Page[VisibleNotification]:
+        return self.page_of(caller.begin_own_read(), bounds, count)
 
-    def mark_read(self, user_id: int, up_to_id: int) -> None:
+    def page_of(self, state: HydrationState, bounds: Bounds, count: int) -> Page[VisibleNotification]:
+        """Return a page of the notifications of a read's viewer."""
+        return self._page(state, self._stored(state), bounds, count)
+
+    def mark_read(self, caller: Caller, up_to_id: int) -> None:
         """Move the marker, as far as the newest visible notification. A hidden one must not show through it."""
-        for newest in self._page(HydrationState(user_id), 0, Bounds(), 1).items:
-            self._graph.inbox.mark_read(user_id, min(up_to_id, int(newest.id)))
+        for newest in self.page(caller, Bounds(), 1).items:
+            self._graph.inbox.mark_read(caller.user.id, min(up_to_id, newest.id))
 
-    def shown(self, notifications: Sequence[Notification]) -> list[NotificationView | None]:
-        """New ones of any recipients, each as its own sees it now."""
+    def shown(self, groups: Sequence[Notification]) -> list[VisibleNotification | None]:
+        """Return new notifications of any recipients, each as its own recipient sees it now."""
         by_recipient: dict[int, list[Notification]] = {}
-        for one in notifications:
-            by_recipient.setdefault(one.recipient_id, []).append(one)
-        state = self._hydrator.hydrate_each({id_: _request_for(theirs) for id_, theirs in by_recipient.items()})
-        return [self._view(state[one.recipient_id], one, marker=0) for one in notifications]
+        for group in groups:
+            by_recipient.setdefault(group.recipient_id, []).append(group)
+        states = self._hydrator.hydrate_each({id_: _request_for(theirs) for id_, theirs in by_recipient.items()})
+        return [reveal_notification(states[group.recipient_id], group, read_marker=0) for group in groups]
 
-    def _page(self, state: HydrationState, marker: int, bounds: Bounds, count: int) -> Page[NotificationView]:
-        def show(notifications: list[Notification]) -> list[NotificationView | None]:
-            self._hydrator.hydrate(state, *_request_for(notifications))
-            return [self._view(state, one, marker) for one in notifications]
+    def _stored(self, state: HydrationState) -> _Stored:
+        inbox, user_id = self._graph.inbox, state.viewer_id
+        return _Stored(partial(inbox.listed, user_id), inbox.read_marker(user_id))
 
-        return self._walk(state.viewer_id, show, bounds, count)
+    def _page(self, state: HydrationState, stored: _Stored, bounds: Bounds, count: int) -> Page[VisibleNotification]:
+        builder = PageBuilder[VisibleNotification](bounds, count)
+        with builder:
+            while builder.wants_more:
+                window = stored.source(builder.unread, builder.fetch_size)
+                groups = [group for _, group in window.rows]
+                self._hydrator.hydrate(state, *_request_for(groups))
+                builder.add(window, [reveal_notification(state, group, stored.read_marker) for group in groups])
+        return builder.page()
 
-    def _unread(self, state: HydrationState, marker: int) -> int:
-        def show(notifications: list[Notification]) -> list[bool | None]:
-            # One visible actor is enough to count a group, and that is nearly always the first.
-            self._hydrator.hydrate(state, *_request_for(notifications, actors=1))
-            self._hydrator.hydrate(
-                state, *_request_for([one for one in notifications if not notifying_actors(state, one)])
-            )
-            return [any(id_ > marker for id_, _ in notifying_actors(state, one)) or None for one in notifications]
+    def _unread(self, state: HydrationState, stored: _Stored) -> int:
+        def is_unread(group: Notification) -> bool:
+            return any(id_ > stored.read_marker for id_, _ in notifying_actors(state, group))
 
-        return len(self._walk(state.viewer_id, show, Bounds(after=marker), MAX_UNREAD).items)
-
-    def _walk(
-        self, user_id: int, show: Callable[[list[Notification]], list[Item | None]], bounds: Bounds, count: int
-    ) -> Page[Item]:
-        source = partial(self._graph.inbox.listed, user_id)
-        return fill_page(source, lambda rows: show([one for _, one in rows]), bounds, count)
-
-    def _view(self, state: HydrationState, one: Notification, marker: int) -> NotificationView | None:
-        if not (actors := notifying_actors(state, one)):
-            return None
-        tweet, (newest_id, _) = visible_tweet(state, one.tweet_id), actors[0]
-        return NotificationView(
-            str(one.id),
-            one.kind,
-            one.group,
-            to_iso(time_of(newest_id)),
-            newest_id <= marker,
-            [self._views.author(actor) for _, actor in actors[:SHOWN_ACTORS]],
-            one.size - len(one.actor_ids) + len(actors),
-            self._views.tweet(state, tweet) if tweet else None,
-        )
+        builder = PageBuilder[Notification](Bounds(after=stored.read_marker), MAX_UNREAD)
+        with builder:
+            while builder.wants_more:
+                window = stored.source(builder.unread, builder.fetch_size)
+                groups = [group for _, group in window.rows]
+                # One visible actor is enough to count a group, and that is nearly always the first.
+                self._hydrator.hydrate(state, *_request_for(groups, actors=1))
+                unread = [group if is_unread(group) else None for group in groups]
+                if unsure := [group for group, counted in zip(groups, unread, strict=True) if not counted]:
+                    self._hydrator.hydrate(state, *_request_for(unsure))
+                    unread = [group if is_unread(group) else None for group in groups]
+                builder.add(window, unread)
+        return len(builder.page().items)
 
 
-def _request_for(notifications: Sequence[Notification], actors: int | None = None) -> HydrationRequest:
+def _request_for(groups: Sequence[Notification], actors: int | None = None) -> HydrationRequest:
     return HydrationRequest(
-        tuple(one.tweet_id for one in notifications),
-        tuple(id_ for one in notifications for id_ in (one.recipient_id, *one.actor_ids[:actors])),
+        tuple(group.tweet_id for group in groups),
+        tuple(id_ for group in groups for id_ in (group.recipient_id, *group.actor_ids[:actors])),
     )

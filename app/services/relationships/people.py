@@ -2,17 +2,24 @@
 
 from functools import partial
 
-from app.feed.reader import Reader, pulled
-from app.feed.views import UserView
+from msgspec.structs import replace
+
+from app.feed.lists import Source, UserList, from_graph
+from app.feed.reader import Reader
+from app.feed.visible import (
+    Relationship,
+    VisibleProfile,
+)
 from app.services.accounts.directory import Directory
 from app.services.admin.runtime_settings import LiveSettings
 from app.services.suggestions.acceptance import AcceptanceLog
 from cache.store import Cache
 from core import relations
+from core.callers import Caller
 from core.errors import Invalid, no_such_user
 from core.paging import Bounds, Page
-from core.users import NOBODY, UserRef
-from core.viewer_state import BLOCKING, FOLLOWING, MUTING, REQUESTED, WATCHING
+from core.users import UserRef
+from core.viewer_state import BLOCKING, FOLLOWING, MUTING, REQUESTED
 from core.visibility import listed_as_blocked, shows_profile
 from graph.store import Graph
 
@@ -34,58 +41,56 @@ class People:
         self._reader = reader
         self._acceptance = acceptance
 
-    def profile(self, viewer_id: int, user: UserRef) -> UserView:
+    def profile(self, caller: Caller, user: UserRef) -> VisibleProfile:
+        """Return a user's profile, with how the caller stands to them."""
         user_id = self._directory.id_of(user)
-        self._reader.require_account(viewer_id, user_id, shows_profile)
-        for profile in self._graph.users.profiles([user_id]).values():
-            view = self._reader.views.user(profile)
-            if viewer_id != NOBODY:
-                out, back = self._graph.relations.between(viewer_id, user_id)
-                view.relationship = {
-                    "following": bool(out & FOLLOWING),
-                    "followed_by": bool(back & FOLLOWING),
-                    "requested": bool(out & REQUESTED),
-                    "notifying": bool(out & WATCHING),
-                    "muting": bool(out & MUTING),
-                    "blocking": bool(out & BLOCKING),
-                }
-            return view
-        raise no_such_user()
+        shown = self._reader.profiles(caller.begin_read(), [user_id], shows_profile).get(user_id)
+        if shown is None:
+            raise no_such_user()
+        if caller.account is None:
+            return shown
+        return replace(shown, relationship=Relationship(*self._graph.relations.between(caller.user.id, user_id)))
 
-    def follow(self, user_id: int, followee: UserRef, notify: bool | None = None) -> bool:
-        """False if the follow awaits approval."""
+    def follow(self, caller: Caller, followee: UserRef, notify: bool | None = None) -> bool:
+        """Follow a user. Returns False if the follow awaits their approval."""
         by_default = self._runtime_settings.get().notify_by_default
-        pair = self.change(user_id, followee, partial(relations.follow, notify=notify, notify_by_default=by_default))
-        self._acceptance.followed(user_id, pair.other.id)
+        pair = self.change(caller, followee, partial(relations.follow, notify=notify, notify_by_default=by_default))
+        self._acceptance.followed(caller.user.id, pair.other.id)
         return bool(pair.out & FOLLOWING)
 
-    def change(self, user_id: int, other: UserRef, transition: relations.Transition) -> relations.Pair:
-        """This does not ask the gate, so that one can always undo a tie, and block back."""
-        other_id = self._directory.id_of(other)
+    def change(self, caller: Caller, other: UserRef, transition: relations.Transition) -> relations.Pair:
+        """Change a relationship. This does not ask the gate, so that one can always undo one, and block back."""
+        user_id, other_id = caller.user.id, self._directory.id_of(other)
         if other_id == user_id:
             raise Invalid("self_relation", "You cannot follow, mute or block yourself.")
         pair, change = self._graph.relations.change(user_id, other_id, transition)
         self._cache.after_commit(change)
         return pair
 
-    def followers(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[UserView]:
-        user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
-        source = pulled(partial(self._graph.relations.incoming, FOLLOWING), user_id)
-        return self._reader.users(viewer_id, source, bounds, count)
+    def followers(self, caller: Caller, user: UserRef, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        state, user_id = caller.begin_read(), self._directory.id_of(user)
+        self._reader.require_activity(state, user_id)
+        return self._reader.users(state, UserList(self._incoming(FOLLOWING, user_id)), bounds, count)
 
-    def following(self, viewer_id: int, user: UserRef, bounds: Bounds, count: int) -> Page[UserView]:
-        user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
-        source = pulled(partial(self._graph.relations.outgoing, FOLLOWING), user_id)
-        return self._reader.users(viewer_id, source, bounds, count)
+    def following(self, caller: Caller, user: UserRef, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        state, user_id = caller.begin_read(), self._directory.id_of(user)
+        self._reader.require_activity(state, user_id)
+        return self._reader.users(state, UserList(self._outgoing(FOLLOWING, user_id)), bounds, count)
 
-    def requests(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
-        source = pulled(partial(self._graph.relations.incoming, REQUESTED), user_id)
-        return self._reader.users(user_id, source, bounds, count)
+    def requests(self, caller: Caller, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        requesters = UserList(self._incoming(REQUESTED, caller.user.id))
+        return self._reader.users(caller.begin_own_read(), requesters, bounds, count)
 
-    def mutes(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
-        source = pulled(partial(self._graph.relations.outgoing, MUTING), user_id)
-        return self._reader.users(user_id, source, bounds, count)
+    def mutes(self, caller: Caller, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        muted = UserList(self._outgoing(MUTING, caller.user.id))
+        return self._reader.users(caller.begin_own_read(), muted, bounds, count)
 
-    def blocks(self, user_id: int, bounds: Bounds, count: int) -> Page[UserView]:
-        source = pulled(partial(self._graph.relations.outgoing, BLOCKING), user_id)
-        return self._reader.users(user_id, source, bounds, count, listed_as_blocked)
+    def blocks(self, caller: Caller, bounds: Bounds, count: int) -> Page[VisibleProfile]:
+        blocked = UserList(self._outgoing(BLOCKING, caller.user.id), listed_as_blocked)
+        return self._reader.users(caller.begin_own_read(), blocked, bounds, count)
+
+    def _incoming(self, bit: int, user_id: int) -> Source:
+        return from_graph(partial(self._graph.relations.incoming, bit), user_id)
+
+    def _outgoing(self, bit: int, user_id: int) -> Source:
+        return from_graph(partial(self._graph.relations.outgoing, bit), user_id)

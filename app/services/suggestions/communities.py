@@ -1,12 +1,13 @@
 """Shows the stored communities and the most influential accounts, as far as a viewer may see them now."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from app.feed.hydration import Hydrator
-from app.feed.views import AuthorView, UserView, Views
+from app.feed.reader import Reader
+from app.feed.visible import (
+    VisibleProfile,
+)
 from core.suggestions import Community, Influence
 from core.users import NOBODY
 from core.visibility import HydrationState, is_public, visible_account
@@ -16,57 +17,50 @@ SHOWN_ACCOUNTS = 5
 NAME_PARTS = 3
 
 
-class CommunityView(Struct):
-    id: str
+class VisibleCommunity(NamedTuple):
+    id: int
     name: str
     size: int
     hashtags: list[str]
-    accounts: list[AuthorView]
     # By community id, this one included: how many follows lead there from here.
-    follows: dict[str, int]
+    follows: Mapping[int, int]
     x: float
     y: float
 
 
-class InfluenceView(NamedTuple):
-    user: UserView
+class InfluentialUser(NamedTuple):
+    user: VisibleProfile
     influence: float
-    community_id: str | None
+    community_id: int | None
 
 
 class Communities:
-    def __init__(self, graph: Graph, hydrator: Hydrator, views: Views) -> None:
+    def __init__(self, graph: Graph, hydrator: Hydrator, reader: Reader) -> None:
         self._graph = graph
         self._hydrator = hydrator
-        self._views = views
+        self._reader = reader
 
-    def largest(self) -> list[CommunityView]:
+    def largest(self) -> list[VisibleCommunity]:
         return self.shown(HydrationState(NOBODY), self._graph.communities.latest())
 
-    def influential(self, rows: Sequence[Influence]) -> list[InfluenceView]:
-        profiles = self._graph.users.profiles([row.user_id for row in rows])
+    def influential(self, rows: Sequence[Influence]) -> list[InfluentialUser]:
+        profiles = self._reader.profiles(HydrationState(NOBODY), [row.user_id for row in rows])
         return [
-            InfluenceView(self._views.user(profiles[id_]), round(influence, 3), str(community) if community else None)
-            for id_, influence, community in rows
-            if profiles[id_].status == "active"
+            InfluentialUser(profiles[id_], round(influence, 3), community_id)
+            for id_, influence, community_id in rows
+            if id_ in profiles
         ]
 
-    def shown(self, state: HydrationState, communities: Sequence[Community]) -> list[CommunityView]:
+    def shown(self, state: HydrationState, communities: Sequence[Community]) -> list[VisibleCommunity]:
+        """Name communities by those of their hashtags and accounts that the viewer may see."""
         witnesses = [topic.witness for community in communities for topic in community.topics]
         self._hydrator.hydrate(state, witnesses, [id_ for one in communities for id_ in one.accounts[:SHOWN_ACCOUNTS]])
-        return [self._view(state, community) for community in communities]
+        return [_named(state, community) for community in communities]
 
-    def _view(self, state: HydrationState, community: Community) -> CommunityView:
-        tags = [topic.tag for topic in community.topics if is_public(state, topic.witness)]
-        accounts = [found for id_ in community.accounts[:SHOWN_ACCOUNTS] if (found := visible_account(state, id_))]
-        parts = [f"#{tag}" for tag in tags[: NAME_PARTS - 1]] + [f"@{account.username}" for account in accounts]
-        return CommunityView(
-            str(community.id),
-            ", ".join(parts[:NAME_PARTS]) or "Unnamed",
-            community.size,
-            tags,
-            [self._views.author(account) for account in accounts],
-            {str(id_): count for id_, count in community.follows.items()},
-            community.x,
-            community.y,
-        )
+
+def _named(state: HydrationState, community: Community) -> VisibleCommunity:
+    tags = [topic.tag for topic in community.topics if is_public(state, topic.witness)]
+    accounts = [found for id_ in community.accounts[:SHOWN_ACCOUNTS] if (found := visible_account(state, id_))]
+    parts = [f"#{tag}" for tag in tags[: NAME_PARTS - 1]] + [f"@{account.username}" for account in accounts]
+    name = ", ".join(parts[:NAME_PARTS]) or "Unnamed"
+    return VisibleCommunity(community.id, name, community.size, tags, community.follows, community.x, community.y)

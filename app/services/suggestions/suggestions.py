@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from app.feed.hydration import Hydrator
 from app.feed.reader import Reader
-from app.feed.views import UserView
+from app.feed.visible import (
+    VisibleProfile,
+)
 from app.services.accounts.directory import Directory
 from app.services.suggestions.acceptance import AcceptanceLog
 from app.services.suggestions.candidates import Candidate, Candidates
-from app.services.suggestions.reasons import Reasons, ReasonView
-from core.clock import Clock, to_iso
+from app.services.suggestions.reasons import Reason, Reasons
+from core.callers import Caller
+from core.clock import Clock
 from core.errors import Invalid
 from core.suggestions import MAX_LISTED, Advice, Position, ReasonKind, fingerprint
 from core.users import NOBODY, UserRef, handle_of
@@ -23,21 +24,21 @@ from graph.store import Graph
 from graph.suggestions.suggestions import Stored
 
 
-class SuggestionView(Struct):
-    user: UserView
+class Suggestion(NamedTuple):
+    user: VisibleProfile
     score: float
-    reason: ReasonView
+    reason: Reason
 
 
 class SuggestionPage(NamedTuple):
-    items: list[SuggestionView]
+    items: list[Suggestion]
     rest: Position | None
 
 
-class UserSuggestionsView(Struct):
-    user_id: str
-    generated_at: str
-    suggestions: list[SuggestionView]
+class UserSuggestions(NamedTuple):
+    user_id: int
+    generated_at: int
+    suggestions: list[Suggestion]
 
 
 class Suggestions:
@@ -59,41 +60,43 @@ class Suggestions:
         self._log = log
         self._clock = clock
 
-    def for_user(self, user_id: int, start: Position, count: int) -> tuple[SuggestionPage, str]:
-        """A page, and the time at which its list was made."""
+    def for_user(self, caller: Caller, start: Position, count: int) -> tuple[SuggestionPage, int]:
+        """Return a page of accounts to follow, and the time at which its list was made."""
+        user_id = caller.user.id
         at, advice = self._stored([user_id])[user_id]
         page = self._to_follow(user_id, advice, Candidates(self._graph), start, count)
         self._log.served({user_id: _kinds(page.items)})
-        return page, to_iso(at)
+        return page, at
 
-    def for_users(self, users: Sequence[UserRef], count: int) -> list[UserSuggestionsView]:
-        """What each would get themselves. Unknown, suspended and deleted users are left out."""
+    def for_users(self, caller: Caller, users: Sequence[UserRef], count: int) -> list[UserSuggestions]:
+        """Return what each user would get themselves. Unknown, suspended and deleted users are left out."""
+        caller.require("suggestions")
         known = self._directory.ids_by_handle({handle_of(user) for user in users if isinstance(user, str)})
         asked = dict.fromkeys(user if isinstance(user, int) else known.get(handle_of(user), NOBODY) for user in users)
         state, pool = self._hydrator.hydrate(HydrationState(NOBODY), user_ids=asked), Candidates(self._graph)
         lists = [
-            UserSuggestionsView(str(id_), to_iso(at), self._to_follow(id_, advice, pool, Position(), count).items)
+            UserSuggestions(id_, at, self._to_follow(id_, advice, pool, Position(), count).items)
             for id_, (at, advice) in self._stored([id_ for id_ in asked if visible_account(state, id_)]).items()
         ]
-        self._log.served({int(one.user_id): _kinds(one.suggestions) for one in lists})
+        self._log.served({one.user_id: _kinds(one.suggestions) for one in lists})
         return lists
 
-    def similar(self, viewer_id: int, user: UserRef, start: Position, count: int) -> SuggestionPage:
-        user_id = self._reader.require_activity(viewer_id, self._directory.id_of(user))
-        state = HydrationState(viewer_id)
+    def similar(self, caller: Caller, user: UserRef, start: Position, count: int) -> SuggestionPage:
+        state, user_id = caller.begin_read(), self._directory.id_of(user)
+        self._reader.require_activity(state, user_id)
 
-        def explain(picked: Sequence[Candidate]) -> Mapping[int, ReasonView]:
+        def explain(picked: Sequence[Candidate]) -> Mapping[int, Reason]:
             links = self._graph.friends_of_friends.links("followers", user_id, [one.user_id for one in picked])
             return self._reasons.similar(state, picked, links)
 
         candidates = Candidates(self._graph).similar(user_id, self._stored([user_id])[user_id].advice)
         return self._page(state, candidates, MUTING, explain, start, count)
 
-    def dismiss(self, user_id: int, other: UserRef) -> None:
-        other_id = self._directory.id_of(other)
+    def dismiss(self, caller: Caller, other: UserRef) -> None:
+        user_id, other_id = caller.user.id, self._directory.id_of(other)
         if other_id == user_id:
             raise Invalid("self_relation", "You cannot dismiss yourself.")
-        self._reader.require_account(user_id, other_id)
+        self._reader.require_account(caller.begin_own_read(), other_id)
         self._graph.suggestions.dismiss(user_id, other_id)
 
     def _stored(self, ids: Sequence[int]) -> dict[int, Stored]:
@@ -104,7 +107,7 @@ class Suggestions:
     def _to_follow(self, user_id: int, advice: Advice, pool: Candidates, start: Position, count: int) -> SuggestionPage:
         state = HydrationState(user_id)
 
-        def explain(picked: Sequence[Candidate]) -> Mapping[int, ReasonView]:
+        def explain(picked: Sequence[Candidate]) -> Mapping[int, Reason]:
             links = self._graph.friends_of_friends.links("following", user_id, [one.user_id for one in picked])
             wanted = [one for one in picked if one.user_id in links and not links[one.user_id].dismissed]
             return self._reasons.to_follow(state, wanted, links, advice, pool)
@@ -116,7 +119,7 @@ class Suggestions:
         state: HydrationState,
         candidates: Iterator[Candidate],
         unwanted: int,
-        explain: Callable[[Sequence[Candidate]], Mapping[int, ReasonView]],
+        explain: Callable[[Sequence[Candidate]], Mapping[int, Reason]],
         start: Position,
         count: int,
     ) -> SuggestionPage:
@@ -128,21 +131,18 @@ class Suggestions:
 
         shown = set(start.shown)
         rest = (one for one in islice(candidates, start.offset, None) if fingerprint(one.user_id) not in shown)
-        found: list[tuple[Candidate, ReasonView]] = []
+        found: list[tuple[Candidate, Reason]] = []
         # One more than the page tells whether there is a next. The few to spare save most second rounds.
         while len(found) <= count and (batch := list(islice(rest, count + 5))):
             self._hydrator.hydrate(state, user_ids=[one.user_id for one in batch])
             picked = [one for one in batch if allowed(one.user_id)]
             reasons = explain(picked) if picked else {}
             found += [(one, reasons[one.user_id]) for one in batch if one.user_id in reasons]
-        profiles = self._graph.users.profiles([one.user_id for one, _ in found[:count]])
-        items = [
-            SuggestionView(self._reader.views.user(profiles[one.user_id]), float(f"{one.score:.4g}"), reason)
-            for one, reason in found[:count]
-        ]
+        profiles = self._reader.profiles(state, [one.user_id for one, _ in found[:count]])
+        items = [Suggestion(profiles[one.user_id], one.score, reason) for one, reason in found[:count]]
         end = Position(start.offset, (*start.shown, *(fingerprint(one.user_id) for one, _ in found[:count])))
         return SuggestionPage(items, end if len(found) > count and end.offset + len(end.shown) <= MAX_LISTED else None)
 
 
-def _kinds(items: Sequence[SuggestionView]) -> dict[int, ReasonKind]:
-    return {int(item.user.id): item.reason.kind for item in items}
+def _kinds(items: Sequence[Suggestion]) -> dict[int, ReasonKind]:
+    return {item.user.profile.id: item.reason.kind for item in items}

@@ -6,14 +6,21 @@ from functools import partial
 from typing import NamedTuple
 
 from app.feed.hydration import Hydrator
+from app.feed.lists import TweetList
 from app.feed.reader import Reader
 from app.feed.sources import Sources
-from app.feed.views import AuthorView, TweetView
+from app.feed.visible import (
+    VisibleAccount,
+    VisibleTweet,
+    reveal_account,
+    reveal_tweet,
+)
 from cache.store import SIGNAL_LIFE, Cache
+from core.callers import Caller
 from core.clock import Clock
 from core.errors import GraphUnavailable
 from core.paging import Bounds
-from core.popularity import CANDIDATES, Scored, Signals, ranked, score
+from core.popularity import CANDIDATES, Scored, Signals, arranged, score
 from core.runtime_settings import HomeOrder
 from core.tweets import Tweet
 from core.visibility import (
@@ -32,7 +39,7 @@ from graph.store import Graph
 class Explanation(NamedTuple):
     verdict: Verdict
     in_timeline: bool
-    retweeted_by: AuthorView | None = None
+    retweeted_by: VisibleAccount | None = None
     scored: Scored | None = None
     popular: bool = False
     rank: int | None = None
@@ -50,33 +57,36 @@ class Popular:
         self._clock = clock
 
     def page(
-        self, user_id: int, order: HomeOrder, remaining: Sequence[int] | None, count: int
-    ) -> tuple[list[TweetView], list[int]]:
-        """Gives the ids that are left, too. The first page fixes the order, so that moving scores disturb nothing."""
-        state = HydrationState(user_id)
+        self, caller: Caller, order: HomeOrder, remaining: Sequence[int] | None, count: int
+    ) -> tuple[list[VisibleTweet], list[int]]:
+        """Return a page, and the ids that are left. The first page fixes the order, however scores move."""
+        state = caller.begin_own_read()
         if remaining is None:
-            remaining = [item.tweet.id for item in _arrange(user_id, self._candidates(state), order)]
-        shown: list[Tweet] = []
+            remaining = [item.tweet.id for item in arranged(caller.user.id, self._candidates(state), order)]
+        shown: list[VisibleTweet] = []
         # Two batches at most, so that a made-up cursor costs no more than a first page.
         for batch in (remaining[: count + 1], remaining[count + 1 :]):
             if len(shown) <= count:
                 self._hydrator.hydrate(state, batch)
-                shown += [t for id_ in batch if (t := visible_tweet(state, id_)) and belongs_in_home(state, t)]
-        rest = remaining[remaining.index(shown[count].id) :] if len(shown) > count else []
-        return [self._reader.views.tweet(state, tweet) for tweet in shown[:count]], list(rest)
+                shown += [
+                    one for id_ in batch if (one := reveal_tweet(state, id_)) and belongs_in_home(state, one.tweet)
+                ]
+        rest = remaining[remaining.index(shown[count].tweet.id) :] if len(shown) > count else []
+        return shown[:count], list(rest)
 
-    def why(self, user_id: int, tweet_id: int) -> Explanation:
-        state, tweet = self._reader.tweet(user_id, tweet_id)
+    def why(self, caller: Caller, tweet_id: int) -> Explanation:
+        """Run the home timeline's own rules on one tweet."""
+        state, user_id = caller.begin_own_read(), caller.user.id
+        tweet = self._reader.tweet(state, tweet_id).tweet
         verdict, sharer = home_verdict(state, tweet), None
         if verdict not in IN_HOME and (retweet := self._retweet_in_home(state, tweet)):
-            account = state.accounts[retweet.author_id]
-            tweet, verdict, sharer = retweet, "retweeted", self._reader.views.author(account) if account else None
+            tweet, verdict, sharer = retweet, "retweeted", reveal_account(state, retweet.author_id)
         if verdict not in IN_HOME:
             return Explanation(verdict, False)
         candidates, original_id = self._candidates(state), tweet.retweet_of_id or tweet.id
-        for rank, item in enumerate(_arrange(user_id, candidates, "ranked"), 1):
+        for rank, item in enumerate(arranged(user_id, candidates, "ranked"), 1):
             if item.original.id == original_id:
-                return Explanation(verdict, True, sharer, item, bool(_arrange(user_id, [item], "popular")), rank)
+                return Explanation(verdict, True, sharer, item, bool(arranged(user_id, [item], "popular")), rank)
         return Explanation(verdict, True, sharer)
 
     def _retweet_in_home(self, state: HydrationState, tweet: Tweet) -> Tweet | None:
@@ -86,10 +96,10 @@ class Popular:
         return next((retweet for retweet in retweets if retweet and belongs_in_home(state, retweet)), None)
 
     def _candidates(self, state: HydrationState) -> list[Scored]:
-        """Newest first."""
-        source = partial(self._sources.home, state.viewer_id, None)
-        tweets = self._reader.scan(state, source, Bounds(), CANDIDATES, home_page_rule(CANDIDATES)).items
-        pairs = [(tweet, state.tweets.get(tweet.retweet_of_id) or tweet) for tweet in tweets]
+        """Score the home timeline's newest tweets, and return them newest first."""
+        home = TweetList(partial(self._sources.home, state.viewer_id, None), home_page_rule(CANDIDATES))
+        newest = self._reader.tweets(state, home, Bounds(), CANDIDATES).items
+        pairs = [(one.tweet, (one.original or one).tweet) for one in newest]
         signals, now = self._signals(state, {original.author_id for _, original in pairs}), self._clock()
         return [score(tweet, original, signals, now) for tweet, original in pairs]
 
@@ -112,11 +122,3 @@ class Popular:
             interactions = self._cache.interactions.get([own], lambda _: {own: engagement.interactions(user_id)})[own]
             return Signals({key[0]: value or 0.0 for key, value in usual.items()}, interactions or {})
         return Signals({}, {})
-
-
-def _arrange(user_id: int, candidates: list[Scored], order: HomeOrder) -> list[Scored]:
-    if order == "ranked":
-        return ranked(candidates)
-    return [
-        item for item in candidates if item.popular and user_id not in (item.tweet.author_id, item.original.author_id)
-    ]

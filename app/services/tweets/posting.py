@@ -7,15 +7,20 @@ import msgspec
 from msgspec.structs import replace
 
 from app.feed.reader import Reader
-from app.feed.views import TweetView
+from app.feed.visible import (
+    VisibleTweet,
+    reveal_tweet,
+)
 from app.services.accounts.directory import Directory
 from app.services.admin.runtime_settings import LiveSettings
 from cache.store import Cache
+from core.callers import Caller
 from core.errors import Forbidden, Invalid, NotFound, not_public
+from core.replies import as_reply
 from core.text import parse_tweet
-from core.tweets import MAX_NAMED, Audience, IdempotencyKey, Tweet, mentioned_handles, resolve_entities
-from core.users import Account, UserRef
-from core.visibility import HydrationState, is_public
+from core.tweets import Audience, IdempotencyKey, Tweet, mentioned_handles, resolve_entities
+from core.users import UserRef
+from core.visibility import is_public
 from graph.store import Graph
 
 
@@ -41,36 +46,37 @@ class Posting:
         self._directory = directory
         self._reader = reader
 
-    def post(self, author: Account, draft: Draft, idempotency_key: str | None = None) -> TweetView:
-        key = None
+    def post(self, caller: Caller, draft: Draft, idempotency_key: str | None = None) -> VisibleTweet:
+        author, key = caller.user, None
         if idempotency_key:
             key = IdempotencyKey(idempotency_key, hashlib.sha256(msgspec.json.encode(draft)).hexdigest())
-        tweet = self._store(author.id, draft, key)
+        tweet = self._store(caller, draft, key)
         self._cache.after_post(tweet, self._runtime_settings.get())
-        if tweet.version or tweet.quote_id:
-            return self._reader.views.tweet(*self._reader.tweet(author.id, tweet.id))
-        state = HydrationState(author.id)
-        state.accounts[author.id] = author
-        return self._reader.views.tweet(state, tweet)
+        state = caller.begin_own_read()
+        # A new tweet that quotes nothing is shown with no round trip.
+        if not (tweet.version or tweet.quote_id):
+            state.tweets[tweet.id], state.accounts[author.id] = tweet, author
+        return reveal_tweet(state, tweet.id) or self._reader.tweet(state, tweet.id)
 
-    def _store(self, author_id: int, draft: Draft, key: IdempotencyKey | None) -> Tweet:
+    def _store(self, caller: Caller, draft: Draft, key: IdempotencyKey | None) -> Tweet:
         try:
-            composed = self._compose(author_id, draft)
+            composed = self._compose(caller, draft)
         except (Invalid, NotFound, Forbidden):
             # A repeat gets its tweet even if it would be refused now, say because the tweet that it answers is gone.
-            if earlier := key and self._graph.tweets.posted_with(author_id, key):
+            if earlier := key and self._graph.tweets.posted_with(caller.user.id, key):
                 return earlier
             raise
         tweet, change = self._graph.tweets.post(composed, draft.media_ids, key)
         self._cache.after_commit(change)
         return tweet
 
-    def _compose(self, author_id: int, draft: Draft) -> Tweet:
+    def _compose(self, caller: Caller, draft: Draft) -> Tweet:
+        state = caller.begin_own_read()
         parsed = parse_tweet(draft.text, self._runtime_settings.get().tweet_length, allow_empty=bool(draft.media_ids))
         entities = resolve_entities(parsed, self._directory.mentionable(mentioned_handles(parsed)))
         tweet = Tweet(
             0,
-            author_id,
+            caller.user.id,
             parsed.text,
             entities,
             audience=draft.audience or "public",
@@ -78,10 +84,10 @@ class Posting:
             hidden_from=self._ids(draft.hidden_from, "hidden_from"),
         )
         if draft.reply_to_id is not None:
-            _, parent = self._reader.original(author_id, draft.reply_to_id)
-            tweet = _as_reply(tweet, parent, inherit=draft.audience is None)
+            parent = self._reader.original(state, draft.reply_to_id)
+            tweet = as_reply(tweet, parent, inherit=draft.audience is None)
         if draft.quote_id is not None:
-            state, quoted = self._reader.original(author_id, draft.quote_id)
+            quoted = self._reader.original(state, draft.quote_id)
             if not is_public(state, quoted.id):
                 raise not_public()
             tweet = replace(tweet, quote_id=quoted.id, quote_user_id=quoted.author_id)
@@ -98,29 +104,3 @@ class Posting:
                 raise Invalid("unknown_user", f"{field} names {name}, and there is no such user.")
             ids.append(accounts[user].id)
         return tuple(dict.fromkeys(ids))
-
-
-def _as_reply(tweet: Tweet, parent: Tweet, inherit: bool) -> Tweet:
-    reply = replace(
-        tweet,
-        reply_to_id=parent.id,
-        reply_to_user_id=parent.author_id,
-        conversation_id=parent.conversation_id or parent.id,
-    )
-    if not inherit:
-        return reply
-    # Only its author may know a tweet's lists, so anyone else's answer names that author alone. For the audience
-    # `followers` that matters too: the author need not be among the answerer's own.
-    own = parent.author_id == tweet.author_id
-    mentioned = (mention.user_id for mention in parent.entities.mentions if parent.audience == "chosen")
-    visible_to = tuple(dict.fromkeys((*parent.visible_to, *mentioned))) if own else (parent.author_id,)
-    hidden_from = tuple(dict.fromkeys((*(parent.hidden_from if own else ()), *tweet.hidden_from)))
-    if max(len(visible_to), len(hidden_from)) > MAX_NAMED:
-        message = f"With its parent's, a list of this reply has over {MAX_NAMED} users. Give `audience` and the lists."
-        raise Invalid("too_many_named", message)
-    return replace(
-        reply,
-        audience=parent.audience,
-        visible_to=tweet.visible_to or (visible_to if parent.audience != "public" else ()),
-        hidden_from=hidden_from,
-    )

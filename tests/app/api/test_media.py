@@ -205,7 +205,7 @@ def test_an_upload_overtaken_by_its_owners_purge_leaves_no_file(site, ann, monke
 
     def late_put(name, path):
         if not stored(site):
-            site.wrenfeed.accounts.delete(int(ann.id))
+            site.wrenfeed.accounts.delete(site.caller("ann"))
             site.run_job("purge")
             site.run_job("sweep")
         elif not finishes:

@@ -89,7 +89,7 @@ class World:
             account.retweet(self.root)
             self.friend.retweet(account.tweet(text, reply_to_id=self.root))
         suspended.follow(self.reader)
-        site.wrenfeed.moderation.set_suspended(int(suspended.id), True)
+        site.cache.apply(site.graph.account_status.set_suspended(int(suspended.id), True))
 
     def answers(self):
         """Page through every list that the API documents for users, at several page sizes."""

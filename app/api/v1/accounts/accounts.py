@@ -1,15 +1,19 @@
 """Accounts, tokens and one's own profile."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Response
 from flask.views import MethodView
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+from msgspec import Struct
 
-from app.api.context import Blueprint, address, caller, wrenfeed
+from app.api.context import Blueprint, address, caller, present, wrenfeed
+from app.api.permissions import ANYONE, SIGNED_IN, Permission, allow
 from app.api.v1.parameters import Flag, Id, Text
+from app.api.v1.presenters.fields import Doc
+from app.api.v1.presenters.users import UserJson
 from app.api.v1.responses import json_response, no_content
-from app.api.v1.schemas import ResponseSchema, UserSchema
+from app.services.accounts.accounts import Session
 from app.services.accounts.id_tokens import MAX_ID_TOKEN
 from core.notifications import NOTIFICATION_KINDS
 from core.users import MAX_BIO, MAX_DISPLAY_NAME, MAX_PASSWORD, MIN_PASSWORD
@@ -38,9 +42,13 @@ class SignInSchema(Schema):
             raise ValidationError({name: ["Required without an id_token."] for name in missing})
 
 
-class SessionSchema(ResponseSchema):
-    user = fields.Nested(UserSchema, required=True)
-    token = Text("wf_01a2ae0000003039_…", "Shown only here. It holds until it is revoked.", required=True)
+class SessionJson(Struct):
+    user: UserJson
+    token: Annotated[str, Doc("Shown only here. It holds until it is revoked.", "wf_01a2ae0000003039_…")]
+
+
+def _signed_in(session: Session) -> Response:
+    return json_response(SessionJson(present().users.own(session.user), session.token), 201)
 
 
 class PasswordChangeSchema(Schema):
@@ -62,31 +70,34 @@ class ProfileChangeSchema(Schema):
 
 @blp.route("/accounts")
 class Accounts(MethodView):
+    @allow(ANYONE)
     @blp.arguments(RegistrationSchema)
-    @blp.response(201, SessionSchema)
+    @blp.response(201, SessionJson)
     def post(self, body: dict[str, str]) -> Response:
         """Register
 
         After a 503 the account may exist. Send the same request again within a day, and it succeeds either way.
         """
-        return json_response(wrenfeed().accounts.register(address(), **body)._asdict(), 201)
+        return _signed_in(wrenfeed().accounts.register(address(), **body))
 
 
 @blp.route("/tokens")
 class Tokens(MethodView):
+    @allow(ANYONE)
     @blp.arguments(SignInSchema, example={"username": "early_bird", "password": "correct horse battery"})
-    @blp.response(201, SessionSchema)
+    @blp.response(201, SessionJson)
     def post(self, body: dict[str, str]) -> Response:
         """Sign in
 
         With `username` and `password`, or with an `id_token`. An identity's first sign-in creates its account.
         """
         sign_in = wrenfeed().identity.sign_in if "id_token" in body else wrenfeed().accounts.log_in
-        return json_response(sign_in(address(), **body)._asdict(), 201)
+        return _signed_in(sign_in(address(), **body))
 
 
 @blp.route("/tokens/current")
 class CurrentToken(MethodView):
+    @allow(Permission(rate_limit=None))
     @blp.response(204)
     def delete(self) -> Response:
         """Sign out
@@ -99,32 +110,36 @@ class CurrentToken(MethodView):
 
 @blp.route("/me")
 class Me(MethodView):
-    @blp.response(200, UserSchema)
+    @allow(SIGNED_IN)
+    @blp.response(200, UserJson)
     def get(self) -> Response:
         """Your profile"""
-        return json_response(wrenfeed().accounts.me(caller().user.id))
+        return json_response(present().users.own(wrenfeed().accounts.me(caller())))
 
+    @allow(SIGNED_IN)
     @blp.arguments(ProfileChangeSchema, example={"display_name": "Early Bird", "bio": "Gets the worm."})
-    @blp.response(200, UserSchema)
+    @blp.response(200, UserJson)
     def patch(self, body: dict[str, Any]) -> Response:
         """Change your profile
 
         Fields that you leave out stay as they are.
         """
-        return json_response(wrenfeed().accounts.update(caller().user.id, **body))
+        return json_response(present().users.own(wrenfeed().accounts.update(caller(), **body)))
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self) -> Response:
         """Delete your account
 
         It is hidden at once and purged soon after. This cannot be undone, and the username stays reserved.
         """
-        wrenfeed().accounts.delete(caller().user.id)
+        wrenfeed().accounts.delete(caller())
         return no_content()
 
 
 @blp.route("/me/password")
 class Password(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(PasswordChangeSchema)
     @blp.response(204)
     def put(self, body: dict[str, str]) -> Response:

@@ -1,35 +1,27 @@
 """For the role or scope `admin`."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from flask import Response, request
+from flask import Response
 from flask.views import MethodView
 from marshmallow import Schema, fields, validate
+from msgspec import Struct
 
-from app.api.context import Blueprint, audited, caller, wrenfeed
-from app.api.v1.parameters import CursorQuery, Flag, Id, Text
-from app.api.v1.responses import cursor_page, json_response, no_content
-from app.api.v1.schemas import (
-    PageSchema,
-    ResponseSchema,
-    UserPageSchema,
-    count_field,
-    flag_field,
-    list_field,
-    time_field,
-)
+from app.api.context import Blueprint, caller, wrenfeed
+from app.api.permissions import ADMINS, allow
+from app.api.schemas import ResponseSchema
+from app.api.v1.pages import users_by_cursor
+from app.api.v1.parameters import CursorQuery, Flag
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import Count, Doc, Next, Time, created_at, optional_id
+from app.api.v1.presenters.users import UserPageJson
+from app.api.v1.responses import json_response, next_by_cursor, no_content
 from core.paging import Bounds
 from core.runtime_settings import RuntimeSettings
 from core.users import UserRef
 from core.work import JOBS
 
 blp = Blueprint("Admin", "These need the role or the scope `admin`.", "/v1/admin")
-
-
-@blp.before_request
-def _admins_only() -> None:
-    if request.method != "OPTIONS":
-        caller().require("admin")
 
 
 def _settings_fields(**options: Any) -> dict[str, fields.Field[Any]]:
@@ -51,40 +43,44 @@ SettingsSchema = ResponseSchema.from_dict(_settings_fields(required=True), name=
 SettingsChangeSchema = Schema.from_dict(_settings_fields(allow_none=True), name="SettingsChangeSchema")
 
 
-class ParkedEventSchema(ResponseSchema):
-    id = Id(required=True)
-    consumer = Text("fanout", required=True)
-    kind = Text("Posted", required=True)
-    attempts = count_field(5)
-    error = Text("KeyError('author_id')", required=True)
+class ParkedEventJson(Struct):
+    id: out.Id
+    consumer: Annotated[str, Doc(example="fanout")]
+    kind: Annotated[str, Doc(example="Posted")]
+    attempts: Annotated[Count, Doc(example=5)]
+    error: Annotated[str, Doc(example="KeyError('author_id')")]
 
 
-class ParkedEventPageSchema(PageSchema):
-    items = list_field(ParkedEventSchema)
+class ParkedEventPageJson(Struct):
+    items: list[ParkedEventJson]
+    next: Next
 
 
-class AuditEntrySchema(ResponseSchema):
-    id = Id(required=True)
-    created_at = time_field()
-    actor = Text("@daily_wren", "A user, or `key` and the name of a server key.", required=True)
-    actor_id = Id(required=True, allow_none=True)
-    action = Text("change_settings", required=True)
-    target = Text("@early_bird", required=True, allow_none=True)
-    details = fields.Dict(required=True, metadata={"example": {"after": {"timeline_length": 500}}})
-    confirmed = flag_field("False if a failure left it unknown whether the action was carried out.")
+class AuditEntryJson(Struct):
+    id: out.Id
+    created_at: Time
+    actor: Annotated[str, Doc("A user, or `key` and the name of a server key.", "@daily_wren")]
+    actor_id: out.Id | None
+    action: Annotated[str, Doc(example="change_settings")]
+    target: Annotated[str | None, Doc(example="@early_bird")]
+    details: Annotated[dict[str, Any], Doc(example={"after": {"timeline_length": 500}})]
+    confirmed: Annotated[out.Flag, Doc("False if a failure left it unknown whether the action was carried out.")]
 
 
-class AuditPageSchema(PageSchema):
-    items = list_field(AuditEntrySchema)
+class AuditPageJson(Struct):
+    items: list[AuditEntryJson]
+    next: Next
 
 
 @blp.route("/settings")
 class Settings(MethodView):
+    @allow(ADMINS)
     @blp.response(200, SettingsSchema)
     def get(self) -> Response:
         """The settings in force"""
-        return json_response(wrenfeed().runtime_settings.get().model_dump())
+        return json_response(wrenfeed().operations.settings(caller()).model_dump())
 
+    @allow(ADMINS)
     @blp.arguments(SettingsChangeSchema)
     @blp.response(200, SettingsSchema)
     def patch(self, body: dict[str, Any]) -> Response:
@@ -92,78 +88,71 @@ class Settings(MethodView):
 
         Every process follows within a second. Null gives a setting its configured value again.
         """
-        runtime_settings = wrenfeed().runtime_settings
-        if body:
-            with audited(
-                "change_settings", before=runtime_settings.get().model_dump(include=set(body)), after=body
-            ) as outcome:
-                outcome.changed = runtime_settings.change(body)
-        return json_response(runtime_settings.get().model_dump())
+        return json_response(wrenfeed().operations.change_settings(caller(), body).model_dump())
 
 
 @blp.route("/suspensions")
 class Suspensions(MethodView):
+    @allow(ADMINS)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Suspended accounts, latest first"""
-        return cursor_page(wrenfeed().moderation.suspended(bounds, count), count)
-
-
-def _set_suspended(user: UserRef, suspended: bool) -> Response:
-    account = wrenfeed().directory.account(user)
-    action = "suspend" if suspended else "lift_suspension"
-    with audited(action, f"@{account.username}", user_id=str(account.id)) as outcome:
-        outcome.changed = wrenfeed().moderation.set_suspended(account.id, suspended)
-    return no_content()
+        return users_by_cursor(wrenfeed().moderation.suspended(caller(), bounds, count), count)
 
 
 @blp.route("/suspensions/<user:user>")
 class Suspension(MethodView):
+    @allow(ADMINS)
     @blp.response(204)
     def put(self, user: UserRef) -> Response:
         """Suspend an account
 
         It is hidden from everyone and cannot be used. Nothing is deleted.
         """
-        return _set_suspended(user, True)
+        wrenfeed().moderation.set_suspended(caller(), user, True)
+        return no_content()
 
+    @allow(ADMINS)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Lift a suspension"""
-        return _set_suspended(user, False)
+        wrenfeed().moderation.set_suspended(caller(), user, False)
+        return no_content()
 
 
 @blp.route("/tweets/<id:id>")
 class Tweet(MethodView):
+    @allow(ADMINS)
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """Remove anyone's tweet"""
-        with audited("remove_tweet", id) as outcome:
-            outcome.changed = wrenfeed().moderation.remove_tweet(id)
+        wrenfeed().moderation.remove_tweet(caller(), id)
         return no_content()
 
 
 @blp.route("/parked-events")
 class ParkedEvents(MethodView):
+    @allow(ADMINS)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, ParkedEventPageSchema)
+    @blp.response(200, ParkedEventPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Events that a consumer gave up on
 
         An event is listed for each such consumer, and counts once towards `count`.
         """
-        page = wrenfeed().operations.parked_events(bounds, count)
-        return cursor_page(page._replace(items=ParkedEventSchema(many=True).dump(page.items)), count)
+        page = wrenfeed().operations.parked_events(caller(), bounds, count)
+        items = [ParkedEventJson(str(one.id), one.consumer, one.kind, one.attempts, one.error) for one in page.items]
+        return json_response(ParkedEventPageJson(items, next_by_cursor(page, count)))
 
 
 @blp.route("/parked-events/<id:id>/retry")
 class Retry(MethodView):
+    @allow(ADMINS)
     @blp.response(204)
     def post(self, id: int) -> Response:
         """Put a parked event back in the outbox"""
-        with audited("retry_event", id):
-            wrenfeed().operations.retry_event(id)
+        wrenfeed().operations.retry_event(caller(), id)
         return no_content()
 
 
@@ -172,21 +161,36 @@ _JOB = {"in": "path", "name": "name", "schema": {"type": "string", "enum": list(
 
 @blp.route("/jobs/<name>/runs", parameters=[_JOB])
 class JobRuns(MethodView):
+    @allow(ADMINS)
     @blp.response(202)
     def post(self, name: str) -> Response:
         """Run a job now
 
         A worker starts it within 5 s, or when its present run has ended. `GET /v1/analytics/jobs` shows how it went.
         """
-        with audited("run_job", name):
-            wrenfeed().operations.request_job(name)
+        wrenfeed().operations.request_job(caller(), name)
         return no_content(202)
 
 
 @blp.route("/audit")
 class Audit(MethodView):
+    @allow(ADMINS)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, AuditPageSchema)
+    @blp.response(200, AuditPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """What admins did, latest first"""
-        return cursor_page(wrenfeed().audit.entries(bounds, count), count)
+        page = wrenfeed().audit.entries(caller(), bounds, count)
+        items = [
+            AuditEntryJson(
+                id=str(entry.id),
+                created_at=created_at(entry.id),
+                actor=entry.actor,
+                actor_id=optional_id(entry.actor_id),
+                action=entry.action,
+                target=entry.target,
+                details=entry.details,
+                confirmed=entry.confirmed,
+            )
+            for entry in page.items
+        ]
+        return json_response(AuditPageJson(items, next_by_cursor(page, count)))

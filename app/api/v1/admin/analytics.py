@@ -1,12 +1,13 @@
 """Every report as a route, with the schema of its rows taken from its function's signature."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, get_args, get_type_hints
+from types import GenericAlias
+from typing import Annotated, Any, get_args, get_type_hints
 
 from flask import Response, request
 from flask.views import MethodView
 from marshmallow import Schema, fields, validate
-from msgspec import Struct
+from msgspec import Struct, defstruct
 from msgspec.structs import astuple
 
 from app.analytics import health, load, social, usage
@@ -14,9 +15,11 @@ from app.analytics.period import LENGTH_PATTERN, Period, period_of
 from app.analytics.prometheus import exposition
 from app.analytics.spreadsheet import to_csv
 from app.api.context import Blueprint, caller, wrenfeed
+from app.api.permissions import ANALYSTS, allow
 from app.api.v1.parameters import Matches, Text
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import Doc, Next, Time
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import PageSchema, ResponseSchema, flag_field, list_field, time_field
 from app.wiring import Wrenfeed
 from core.clock import to_iso
 
@@ -41,14 +44,7 @@ _REPORTS: dict[str, list[Report]] = {
     ],
 }
 
-_FIELDS = {str: fields.String, int: fields.Integer, float: fields.Float, bool: fields.Boolean}
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
-
-
-@blp.before_request
-def _analysts_only() -> None:
-    if request.method != "OPTIONS":
-        caller().require("analytics")
 
 
 class ReportQuery(Schema):
@@ -62,15 +58,10 @@ class ReportQuery(Schema):
     format = fields.String(validate=validate.OneOf(["json", "csv"]), metadata={"description": "Or send `Accept`."})
 
 
-class ReportSchema(PageSchema):
-    start = time_field(data_key="from")
-    end = time_field(data_key="to")
-
-
-class ViewerSchema(ResponseSchema):
-    viewer = Text("@daily_wren", required=True)
-    admin = flag_field("Whether `/v1/admin/` is open to you too.")
-    reports = fields.List(Text("usage"), required=True)
+class ViewerJson(Struct):
+    viewer: Annotated[str, Doc(example="@daily_wren")]
+    admin: Annotated[out.Flag, Doc("Whether `/v1/admin/` is open to you too.")]
+    reports: Annotated[list[str], Doc(example=["usage"])]
 
 
 def _name(report: Report) -> str:
@@ -79,46 +70,46 @@ def _name(report: Report) -> str:
 
 @blp.route("/v1/analytics")
 class Reports(MethodView):
-    @blp.response(200, ViewerSchema)
+    @allow(ANALYSTS)
+    @blp.response(200, ViewerJson)
     def get(self) -> Response:
         """Who you are, and which reports there are"""
         names = [_name(report) for reports in _REPORTS.values() for report in reports]
-        return json_response({"viewer": caller().name, "admin": "admin" in caller().scopes, "reports": names})
+        return json_response(ViewerJson(caller().name, "admin" in caller().scopes, names))
 
 
 @blp.route("/metrics")
 class Metrics(MethodView):
+    @allow(ANALYSTS)
     @blp.response(200, {"type": "string"}, content_type="text/plain")
     def get(self) -> Response:
         """The whole instance's figures, for Prometheus"""
         return Response(exposition(wrenfeed()), content_type=_PROMETHEUS_TEXT)
 
 
-def _page_schema(row: type[Struct]) -> type[Schema]:
-    columns: dict[str, fields.Field[Any]] = {}
-    for name, hint in get_type_hints(row).items():
-        kind, *nullable = get_args(hint) or (hint,)
-        columns[name] = _FIELDS[kind](required=True, allow_none=bool(nullable))
-    items = list_field(ResponseSchema.from_dict(columns, name=f"{row.__name__}Schema"))
-    return ReportSchema.from_dict({"items": items}, name=f"{row.__name__}sSchema")
+def _page_of(row: type[Struct]) -> type[Struct]:
+    """Return the struct of a report's answer."""
+    columns: list[Any] = [("items", GenericAlias(list, row)), ("next", Next), ("start", Time), ("end", Time)]
+    return defstruct(f"{row.__name__}sJson", columns, rename={"start": "from", "end": "to"})
 
 
 def _add_route(report: Report, usual_length: str) -> None:
     (row,) = get_args(get_type_hints(report)["return"])
+    page = _page_of(row)
 
     def view(start: str | None, end: str | None, last: str = usual_length, format: str | None = None) -> Response:
         period = period_of(wrenfeed().clock(), start, end, last, whole_days=usual_length.endswith("d"))
         rows = report(wrenfeed(), period)
         if (format or request.accept_mimetypes.best_match(["application/json", "text/csv"])) not in ("csv", "text/csv"):
-            return json_response({"items": rows, "next": None, "from": to_iso(period.start), "to": to_iso(period.end)})
+            return json_response(page(rows, None, to_iso(period.start), to_iso(period.end)))
         headers = {"Content-Disposition": f'attachment; filename="wrenfeed-{_name(report)}.csv"'}
         return Response(to_csv(row.__struct_fields__, map(astuple, rows)), mimetype="text/csv", headers=headers)
 
     view.__doc__ = report.__doc__
     as_csv = {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}
-    documented = blp.doc(responses=as_csv)(blp.response(200, _page_schema(row))(view))
+    documented = blp.doc(responses=as_csv)(blp.response(200, page)(view))
     parsing = blp.arguments(ReportQuery, location="query", as_kwargs=True)
-    blp.add_url_rule(f"/v1/analytics/{_name(report)}", report.__name__, parsing(documented))
+    blp.add_url_rule(f"/v1/analytics/{_name(report)}", report.__name__, allow(ANALYSTS)(parsing(documented)))
 
 
 for _length, _reports in _REPORTS.items():

@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 from importlib.metadata import version
+from typing import Annotated, Literal
 
 from flask import Response
 from flask.views import MethodView
-from marshmallow import fields, validate
+from msgspec import UNSET, Struct, UnsetType
 
 from app.api.context import Blueprint, wrenfeed
-from app.api.v1.parameters import Text
+from app.api.permissions import ANYONE, allow
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import Doc
 from app.api.v1.responses import json_response
-from app.api.v1.schemas import ResponseSchema, flag_field
 from core.errors import Unavailable
 from core.media import LIMITS as MEDIA_LIMITS
 from core.notifications import MAX_UNREAD
@@ -43,55 +45,57 @@ _FIXED_LIMITS = {
 }
 
 
-class InstanceSchema(ResponseSchema):
-    version = Text(_VERSION, required=True)
-    registration_open = flag_field("Whether `POST /v1/accounts` takes new accounts.")
-    stream_url = Text("wss://feed.example.com/v1/stream", required=True)
-    push_key = Text("BCVxsr7N_eNgVRqvHtD0…", "A browser's `applicationServerKey`.", required=True, allow_none=True)
-    limits = fields.Dict(
-        values=fields.Integer(), required=True, metadata={"example": {"tweet_length": 140, **_FIXED_LIMITS}}
-    )
+class InstanceJson(Struct):
+    version: Annotated[str, Doc(example=_VERSION)]
+    registration_open: Annotated[out.Flag, Doc("Whether `POST /v1/accounts` takes new accounts.")]
+    push_key: Annotated[str | None, Doc("A browser's `applicationServerKey`.", "BCVxsr7N_eNgVRqvHtD0…")]
+    stream_url: Annotated[str, Doc(example="wss://feed.example.com/v1/stream")]
+    limits: Annotated[dict[str, int], Doc(example={"tweet_length": 140, **_FIXED_LIMITS})]
 
 
-class HealthSchema(ResponseSchema):
-    status = fields.String(required=True, validate=validate.OneOf(["ok", "degraded", "down"]))
-    stores = fields.Dict(
-        values=fields.String(validate=validate.OneOf(["up", "down"])),
-        metadata={"example": {"neo4j": "up", "valkey": "up", "search": "up"}},
-    )
+_Health = Literal["ok", "degraded", "down"]
+_StoreStates = dict[str, Literal["up", "down"]]
+
+
+class HealthJson(Struct):
+    status: _Health
+    stores: Annotated[_StoreStates | UnsetType, Doc(example={"neo4j": "up", "valkey": "up", "search": "up"})] = UNSET
 
 
 @blp.route("/v1/instance")
 class Instance(MethodView):
-    @blp.response(200, InstanceSchema)
+    @allow(ANYONE)
+    @blp.response(200, InstanceJson)
     def get(self) -> Response:
         """What a client needs to know before it starts"""
         runtime_settings = wrenfeed().runtime_settings.get()
         limits = {"tweet_length": runtime_settings.tweet_length, **_FIXED_LIMITS}
-        about = {"version": _VERSION, "registration_open": runtime_settings.registration_open, "push_key": None}
+        push_key, stream_url = None, wrenfeed().links.stream
         with suppress(Unavailable):
-            about["push_key"] = wrenfeed().subscriptions.vapid.public_key
-        return json_response({**about, "stream_url": wrenfeed().links.stream, "limits": limits})
+            push_key = wrenfeed().subscriptions.vapid.public_key
+        return json_response(InstanceJson(_VERSION, runtime_settings.registration_open, push_key, stream_url, limits))
 
 
 @blp.route("/healthz")
 class Health(MethodView):
-    @blp.response(200, HealthSchema)
+    @allow(ANYONE)
+    @blp.response(200, HealthJson)
     def get(self) -> Response:
         """Whether the process is alive. It asks no store."""
-        return json_response({"status": "ok"})
+        return json_response(HealthJson("ok"))
 
 
 @blp.route("/readyz")
 class Readiness(MethodView):
-    @blp.response(200, HealthSchema)
-    @blp.alt_response(503, schema=HealthSchema)
+    @allow(ANYONE)
+    @blp.response(200, HealthJson)
+    @blp.alt_response(503, schema=HealthJson)
     def get(self) -> Response:
         """Whether to send this process traffic
 
         Either Neo4j or Valkey can serve home timelines alone, so this fails only when both are down.
         """
         up = wrenfeed().operations.stores_up()
-        status = "ok" if all(up.values()) else "degraded" if up["neo4j"] or up["valkey"] else "down"
-        stores = {store: "up" if answers else "down" for store, answers in up.items()}
-        return json_response({"status": status, "stores": stores}, 503 if status == "down" else 200)
+        status: _Health = "ok" if all(up.values()) else "degraded" if up["neo4j"] or up["valkey"] else "down"
+        stores: _StoreStates = {store: "up" if answers else "down" for store, answers in up.items()}
+        return json_response(HealthJson(status, stores), 503 if status == "down" else 200)

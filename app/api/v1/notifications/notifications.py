@@ -1,26 +1,20 @@
 """Notifications, and the two ways to hear of things at once: the stream and Web Push."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Response
 from flask.views import MethodView
 from marshmallow import Schema, fields, validate
+from msgspec import Struct
 
-from app.api.context import Blueprint, caller, wrenfeed
-from app.api.v1.parameters import EXAMPLE_ID, Id, IdBoundsQuery, Text
-from app.api.v1.responses import id_page, json_response, no_content
-from app.api.v1.schemas import (
-    AuthorSchema,
-    PageSchema,
-    ResponseSchema,
-    TweetSchema,
-    count_field,
-    flag_field,
-    list_field,
-    time_field,
-)
+from app.api.context import Blueprint, caller, present, wrenfeed
+from app.api.permissions import SIGNED_IN, allow
+from app.api.v1.parameters import Id, IdBoundsQuery, Text
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import Count, Doc, Next, optional_id
+from app.api.v1.presenters.notifications import NotificationJson, SubscriptionJson
+from app.api.v1.responses import json_response, next_by_id, no_content
 from cache.live import TICKET_SECONDS
-from core.notifications import NOTIFICATION_KINDS
 from core.paging import Bounds
 
 blp = Blueprint("Notifications", "What others did that concerns you: as a list, on a WebSocket, or by Web Push.")
@@ -28,31 +22,21 @@ blp = Blueprint("Notifications", "What others did that concerns you: as a list, 
 _KEY_LENGTH = validate.Length(max=128)
 
 
-class NotificationSchema(ResponseSchema):
-    id = Id("That of the group's newest member, so it changes as the group grows.", required=True)
-    kind = Text("favorite", f"One of {', '.join(NOTIFICATION_KINDS)}. Later releases may add.", required=True)
-    group = Text(f"1:favorite:{EXAMPLE_ID}", "Opaque. Replace the item that has the same one.", required=True)
-    created_at = time_field()
-    read = flag_field("The read marker covers all of its actors that you may see.")
-    actors = list_field(AuthorSchema)
-    actors_count = count_field(43)
-    tweet = fields.Nested(TweetSchema, required=True, allow_none=True)
-
-
-class NotificationPageSchema(PageSchema):
-    items = list_field(NotificationSchema)
-    unread_count = count_field(2)
-    read_up_to_id = Id("The read marker.", required=True, allow_none=True)
+class NotificationPageJson(Struct):
+    items: list[NotificationJson]
+    next: Next
+    unread_count: Annotated[Count, Doc(example=2)]
+    read_up_to_id: Annotated[out.Id | None, Doc("The read marker.")]
 
 
 class ReadMarkerSchema(Schema):
     up_to_id = Id("The newest notification that was shown.", required=True)
 
 
-class TicketSchema(ResponseSchema):
-    ticket = Text("wft_…", "It opens one stream.", required=True)
-    url = Text("wss://feed.example.com/v1/stream?ticket=wft_…", "Add `&cursor=` to catch up.", required=True)
-    expires_in = count_field(TICKET_SECONDS)
+class TicketJson(Struct):
+    ticket: Annotated[str, Doc("It opens one stream.", "wft_…")]
+    url: Annotated[str, Doc("Add `&cursor=` to catch up.", "wss://feed.example.com/v1/stream?ticket=wft_…")]
+    expires_in: Annotated[Count, Doc(example=TICKET_SECONDS)]
 
 
 class PushKeysSchema(Schema):
@@ -66,28 +50,26 @@ class NewSubscriptionSchema(Schema):
     expiration_time = fields.Float(data_key="expirationTime", allow_none=True, metadata={"description": "Ignored."})
 
 
-class SubscriptionSchema(ResponseSchema):
-    id = Id(required=True)
-    endpoint = Text("https://push.example.com/send/f1LsxkKphfQ", required=True)
-    created_at = time_field()
-
-
-class SubscriptionPageSchema(PageSchema):
-    items = list_field(SubscriptionSchema)
+class SubscriptionPageJson(Struct):
+    items: list[SubscriptionJson]
+    next: Next
 
 
 @blp.route("/notifications")
 class Notifications(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
-    @blp.response(200, NotificationPageSchema)
+    @blp.response(200, NotificationPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Your notifications, with similar ones grouped"""
-        page, unread, marker = wrenfeed().notifications.inbox(caller().user.id, bounds, count)
-        return id_page(page, count, unread_count=unread, read_up_to_id=str(marker) if marker else None)
+        page, unread, marker = wrenfeed().notifications.inbox(caller(), bounds, count)
+        items = list(map(present().notifications.notification, page.items))
+        return json_response(NotificationPageJson(items, next_by_id(page, count), unread, optional_id(marker)))
 
 
 @blp.route("/notifications/read")
 class ReadMarker(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(ReadMarkerSchema, as_kwargs=True)
     @blp.response(204)
     def put(self, up_to_id: int) -> Response:
@@ -95,13 +77,14 @@ class ReadMarker(MethodView):
 
         The marker only moves forward, and never covers a notification that is still to come.
         """
-        wrenfeed().notifications.mark_read(caller().user.id, up_to_id)
+        wrenfeed().notifications.mark_read(caller(), up_to_id)
         return no_content()
 
 
 @blp.route("/stream/tickets")
 class Tickets(MethodView):
-    @blp.response(201, TicketSchema)
+    @allow(SIGNED_IN)
+    @blp.response(201, TicketJson)
     def post(self) -> Response:
         """Get a ticket for the live stream
 
@@ -109,30 +92,35 @@ class Tickets(MethodView):
         """
         ticket = wrenfeed().access.issue_ticket(caller())
         url = f"{wrenfeed().links.stream}?ticket={ticket}"
-        return json_response({"ticket": ticket, "url": url, "expires_in": TICKET_SECONDS}, 201)
+        return json_response(TicketJson(ticket, url, TICKET_SECONDS), 201)
 
 
 @blp.route("/me/push-subscriptions")
 class Subscriptions(MethodView):
-    @blp.response(200, SubscriptionPageSchema)
+    @allow(SIGNED_IN)
+    @blp.response(200, SubscriptionPageJson)
     def get(self) -> Response:
         """Your push subscriptions"""
-        return json_response({"items": wrenfeed().subscriptions.of(caller().user.id), "next": None})
+        items = list(map(present().notifications.subscription, wrenfeed().subscriptions.of(caller())))
+        return json_response(SubscriptionPageJson(items, next=None))
 
+    @allow(SIGNED_IN)
     @blp.arguments(NewSubscriptionSchema)
-    @blp.response(201, SubscriptionSchema)
+    @blp.response(201, SubscriptionJson)
     def post(self, body: dict[str, Any]) -> Response:
         """Subscribe a browser to Web Push
 
         Send its `PushSubscription` as JSON. It is safe to repeat, and ends when this token is revoked.
         """
-        return json_response(wrenfeed().subscriptions.add(caller(), body["endpoint"], **body["keys"]), 201)
+        added = wrenfeed().subscriptions.add(caller(), body["endpoint"], **body["keys"])
+        return json_response(present().notifications.subscription(added), 201)
 
 
 @blp.route("/me/push-subscriptions/<id:id>")
 class Subscription(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """End a push subscription"""
-        wrenfeed().subscriptions.remove(caller().user.id, id)
+        wrenfeed().subscriptions.remove(caller(), id)
         return no_content()

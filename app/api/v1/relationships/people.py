@@ -4,10 +4,12 @@ from flask import Response
 from flask.views import MethodView
 from marshmallow import Schema
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, caller, present, wrenfeed
+from app.api.permissions import SIGNED_IN, allow
+from app.api.v1.pages import users_by_cursor
 from app.api.v1.parameters import CursorQuery, Flag
-from app.api.v1.responses import cursor_page, json_response, no_content
-from app.api.v1.schemas import UserPageSchema, UserSchema
+from app.api.v1.presenters.users import UserJson, UserPageJson
+from app.api.v1.responses import json_response, no_content
 from core import relations
 from core.paging import Bounds
 from core.users import UserRef
@@ -21,14 +23,16 @@ class FollowSchema(Schema):
 
 @blp.route("/users/<user:user>")
 class User(MethodView):
-    @blp.response(200, UserSchema)
+    @allow(SIGNED_IN)
+    @blp.response(200, UserJson)
     def get(self, user: UserRef) -> Response:
         """A profile, and how you stand to its owner"""
-        return json_response(wrenfeed().people.profile(caller().viewer_id, user))
+        return json_response(present().users.user(wrenfeed().people.profile(caller(), user)))
 
 
 @blp.route("/me/following/<user:user>")
 class Follow(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(FollowSchema, required=False, as_kwargs=True)
     @blp.response(204)
     @blp.alt_response(202, description="The account is protected, and the follow awaits its approval.", success=True)
@@ -37,28 +41,31 @@ class Follow(MethodView):
 
         Their earlier tweets are in your home timeline at once. Repeat it to change `notify`.
         """
-        return no_content(204 if wrenfeed().people.follow(caller().user.id, user, notify) else 202)
+        return no_content(204 if wrenfeed().people.follow(caller(), user, notify) else 202)
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Unfollow, or withdraw a request"""
-        wrenfeed().people.change(caller().user.id, user, relations.unfollow)
+        wrenfeed().people.change(caller(), user, relations.unfollow)
         return no_content()
 
 
 @blp.route("/users/<user:user>/followers")
 class Followers(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
         """A user's followers, latest first"""
-        return cursor_page(wrenfeed().people.followers(caller().viewer_id, user, bounds, count), count)
+        return users_by_cursor(wrenfeed().people.followers(caller(), user, bounds, count), count)
 
 
 @blp.route("/users/<user:user>/following")
 class Following(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
         """Whom a user follows, latest first"""
-        return cursor_page(wrenfeed().people.following(caller().viewer_id, user, bounds, count), count)
+        return users_by_cursor(wrenfeed().people.following(caller(), user, bounds, count), count)

@@ -4,9 +4,11 @@ from flask import Response
 from flask.views import MethodView
 
 from app.api.context import Blueprint, caller, wrenfeed
+from app.api.permissions import SIGNED_IN, allow
+from app.api.v1.pages import users_by_cursor
 from app.api.v1.parameters import CursorQuery
-from app.api.v1.responses import cursor_page, no_content
-from app.api.v1.schemas import UserPageSchema
+from app.api.v1.presenters.users import UserPageJson
+from app.api.v1.responses import no_content
 from core import relations
 from core.paging import Bounds
 from core.users import UserRef
@@ -15,26 +17,29 @@ blp = Blueprint("Safety", "Decide whom you see, and who sees you.", "/v1/me")
 
 
 def _change(user: UserRef, transition: relations.Transition) -> Response:
-    wrenfeed().people.change(caller().user.id, user, transition)
+    wrenfeed().people.change(caller(), user, transition)
     return no_content()
 
 
 @blp.route("/follow-requests")
 class FollowRequests(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Who is waiting to follow you, latest first"""
-        return cursor_page(wrenfeed().people.requests(caller().user.id, bounds, count), count)
+        return users_by_cursor(wrenfeed().people.requests(caller(), bounds, count), count)
 
 
 @blp.route("/followers/<user:user>")
 class Follower(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def put(self, user: UserRef) -> Response:
         """Approve a follow request"""
         return _change(user, relations.approve)
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Refuse a follow request, or remove a follower"""
@@ -43,15 +48,17 @@ class Follower(MethodView):
 
 @blp.route("/mutes")
 class Mutes(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Whom you mute, latest first"""
-        return cursor_page(wrenfeed().people.mutes(caller().user.id, bounds, count), count)
+        return users_by_cursor(wrenfeed().people.mutes(caller(), bounds, count), count)
 
 
 @blp.route("/mutes/<user:user>")
 class Mute(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def put(self, user: UserRef) -> Response:
         """Mute
@@ -60,6 +67,7 @@ class Mute(MethodView):
         """
         return _change(user, relations.mute)
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Unmute"""
@@ -68,15 +76,17 @@ class Mute(MethodView):
 
 @blp.route("/blocks")
 class Blocks(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, bounds: Bounds, count: int) -> Response:
         """Whom you block, latest first"""
-        return cursor_page(wrenfeed().people.blocks(caller().user.id, bounds, count), count)
+        return users_by_cursor(wrenfeed().people.blocks(caller(), bounds, count), count)
 
 
 @blp.route("/blocks/<user:user>")
 class Block(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def put(self, user: UserRef) -> Response:
         """Block
@@ -85,6 +95,7 @@ class Block(MethodView):
         """
         return _change(user, relations.block)
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Lift a block

@@ -1,60 +1,46 @@
 """Who to follow, for a user or in bulk, and similar accounts."""
 
-from typing import Any, get_args
+from typing import Any
 
-from flask import Response, request
+from flask import Response
 from flask.views import MethodView
 from marshmallow import fields, post_load, validate
+from msgspec import Struct
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, caller, present, wrenfeed
+from app.api.permissions import SIGNED_IN, Permission, allow
 from app.api.v1.cursors import PackedNumbers, pack_numbers
-from app.api.v1.parameters import CountQuery, Id, Text, parse_user
+from app.api.v1.parameters import CountQuery, parse_user
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import Next, Time
+from app.api.v1.presenters.suggestions import SuggestionJson
 from app.api.v1.responses import json_response, no_content, page_url
-from app.api.v1.schemas import AuthorSchema, PageSchema, ResponseSchema, UserSchema, list_field, time_field
-from app.services.suggestions.suggestions import SuggestionPage
-from core.suggestions import MAX_BULK_USERS, MAX_LISTED, Position, ReasonKind
+from app.services.suggestions.suggestions import Suggestion, SuggestionPage
+from core.clock import to_iso
+from core.suggestions import MAX_BULK_USERS, MAX_LISTED, Position
 from core.users import UserRef
 
 blp = Blueprint("Suggestions", "Accounts to follow, each with a reason that you can show.")
 
 
-class CommunityNameSchema(ResponseSchema):
-    id = Id(required=True)
-    name = Text("#birding, #owls, @daily_wren", required=True)
+class SuggestionPageJson(Struct):
+    items: list[SuggestionJson]
+    next: Next
 
 
-class ReasonSchema(ResponseSchema):
-    kind = Text("followed_by", f"One of {', '.join(get_args(ReasonKind))}. Later releases may add.", required=True)
-    text = Text("Followed by @daily_wren", "The reason in English.", required=True)
-    users = fields.List(
-        fields.Nested(AuthorSchema), metadata={"description": "Up to three, for `followed_by` and `shared_followers`."}
-    )
-    hashtag = Text("birding", "For `hashtag`.")
-    community = fields.Nested(CommunityNameSchema, metadata={"description": "For `popular_in_community`."})
+class OwnSuggestionPageJson(SuggestionPageJson):
+    generated_at: Time
 
 
-class SuggestionSchema(ResponseSchema):
-    user = fields.Nested(UserSchema, required=True)
-    score = fields.Float(required=True, metadata={"description": "From 0 to 1; orders one list.", "example": 0.42})
-    reason = fields.Nested(ReasonSchema, required=True)
+class UserSuggestionsJson(Struct):
+    user_id: out.Id
+    generated_at: Time
+    suggestions: list[SuggestionJson]
 
 
-class SuggestionPageSchema(PageSchema):
-    items = list_field(SuggestionSchema)
-
-
-class OwnSuggestionPageSchema(SuggestionPageSchema):
-    generated_at = time_field()
-
-
-class UserSuggestionsSchema(ResponseSchema):
-    user_id = Id(required=True)
-    generated_at = time_field()
-    suggestions = list_field(SuggestionSchema)
-
-
-class BulkSuggestionsSchema(PageSchema):
-    items = list_field(UserSuggestionsSchema)
+class BulkSuggestionsJson(Struct):
+    items: list[UserSuggestionsJson]
+    next: Next
 
 
 class SuggestionQuery(CountQuery):
@@ -94,58 +80,64 @@ class BulkQuery(CountQuery):
     )
 
 
-def _page_response(page: SuggestionPage, count: int, **more: str) -> Response:
-    next_url = None
-    if rest := page.rest:
-        next_url = page_url(count, {"offset": rest.offset + len(rest.shown), "shown": pack_numbers("I", rest.shown)})
-    return json_response({"items": page.items, "next": next_url, **more})
+def _presented(suggestions: list[Suggestion]) -> list[SuggestionJson]:
+    return list(map(present().suggestions.suggestion, suggestions))
 
 
-@blp.before_request
-def _bulk_needs_its_scope() -> None:
-    if request.endpoint == "Suggestions.BulkSuggestions" and request.method != "OPTIONS":
-        caller().require("suggestions")
+def _next(page: SuggestionPage, count: int) -> str | None:
+    if (rest := page.rest) is None:
+        return None
+    return page_url(count, {"offset": rest.offset + len(rest.shown), "shown": pack_numbers("I", rest.shown)})
 
 
 @blp.route("/me/suggestions")
 class OwnSuggestions(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(SuggestionQuery, location="query", as_kwargs=True)
-    @blp.response(200, OwnSuggestionPageSchema)
+    @blp.response(200, OwnSuggestionPageJson)
     def get(self, count: int, start: Position) -> Response:
         """Who to follow, best first"""
-        page, generated_at = wrenfeed().suggestions.for_user(caller().user.id, start, count)
-        return _page_response(page, count, generated_at=generated_at)
+        page, generated_at = wrenfeed().suggestions.for_user(caller(), start, count)
+        return json_response(OwnSuggestionPageJson(_presented(page.items), _next(page, count), to_iso(generated_at)))
 
 
 @blp.route("/me/suggestions/<user:user>")
 class OwnSuggestion(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, user: UserRef) -> Response:
         """Dismiss a suggestion
 
         The account is never suggested to you again, and is not told.
         """
-        wrenfeed().suggestions.dismiss(caller().user.id, user)
+        wrenfeed().suggestions.dismiss(caller(), user)
         return no_content()
 
 
 @blp.route("/users/<user:user>/similar")
 class SimilarAccounts(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(SuggestionQuery, location="query", as_kwargs=True)
-    @blp.response(200, SuggestionPageSchema)
+    @blp.response(200, SuggestionPageJson)
     def get(self, user: UserRef, count: int, start: Position) -> Response:
         """Accounts that the same people follow, most alike first"""
-        return _page_response(wrenfeed().suggestions.similar(caller().viewer_id, user, start, count), count)
+        page = wrenfeed().suggestions.similar(caller(), user, start, count)
+        return json_response(SuggestionPageJson(_presented(page.items), _next(page, count)))
 
 
 @blp.route("/suggestions")
 class BulkSuggestions(MethodView):
+    @allow(Permission(scope="suggestions"))
     @blp.arguments(BulkQuery, location="query", as_kwargs=True)
-    @blp.response(200, BulkSuggestionsSchema)
+    @blp.response(200, BulkSuggestionsJson)
     def get(self, users: list[UserRef], count: int) -> Response:
         """The suggestions of many users
 
         Each gets `count` of those that they would see themselves. Unknown, suspended and deleted users are left out.
         Needs a server key with the scope `suggestions`.
         """
-        return json_response({"items": wrenfeed().suggestions.for_users(users, count), "next": None})
+        items = [
+            UserSuggestionsJson(str(one.user_id), to_iso(one.generated_at), _presented(one.suggestions))
+            for one in wrenfeed().suggestions.for_users(caller(), users, count)
+        ]
+        return json_response(BulkSuggestionsJson(items, next=None))

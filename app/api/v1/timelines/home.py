@@ -1,16 +1,22 @@
 """The home timeline, in its three orders."""
 
-from typing import get_args
+from typing import Annotated, get_args
 
 from flask import Response
 from flask.views import MethodView
 from marshmallow import fields, validate
+from msgspec import Struct
 
-from app.api.context import Blueprint, authenticate, caller, wrenfeed
+from app.api.context import Blueprint, authenticate, caller, present, wrenfeed
+from app.api.permissions import SIGNED_IN, SIGNED_IN_WITH_PREFETCH, allow
 from app.api.v1.cursors import PackedNumbers, pack_numbers
-from app.api.v1.parameters import EXAMPLE_ID, Id, IdBoundsQuery, Text
-from app.api.v1.responses import id_page, json_response, page_url
-from app.api.v1.schemas import AuthorSchema, ResponseSchema, TweetPageSchema, count_field, flag_field
+from app.api.v1.parameters import Id, IdBoundsQuery
+from app.api.v1.presenters import fields as out
+from app.api.v1.presenters.fields import EXAMPLE_ID, Count, Doc
+from app.api.v1.presenters.tweets import TweetPageJson
+from app.api.v1.presenters.users import AuthorJson
+from app.api.v1.responses import json_response, next_by_id, page_url
+from app.services.timelines.popular import Explanation
 from core.clock import HOUR
 from core.errors import Invalid
 from core.paging import Bounds
@@ -40,43 +46,40 @@ class HomeQuery(IdBoundsQuery):
     cursor = PackedNumbers("q", CANDIDATES)
 
 
-class HomePageSchema(TweetPageSchema):
-    newer = Text(
-        f"/v1/timelines/home?min_id={EXAMPLE_ID}",
-        "Follow this again and again to get every tweet posted since. It may repeat a tweet, and never skips one.",
-        required=True,
-    )
-    caught_up = flag_field("False while more is waiting at `newer`; true when it is time to pause.")
+class HomePageJson(TweetPageJson):
+    newer: Annotated[
+        str,
+        Doc(
+            "Follow this again and again to get every tweet posted since. It may repeat a tweet, and never skips one.",
+            f"/v1/timelines/home?min_id={EXAMPLE_ID}",
+        ),
+    ]
+    caught_up: Annotated[out.Flag, Doc("False while more is waiting at `newer`; true when it is time to pause.")]
 
 
-def _number(description: str) -> fields.Float:
-    return fields.Float(required=True, metadata={"description": description, "example": 1.5})
+class RankingJson(Struct):
+    popular: Annotated[out.Flag, Doc("Whether `order=popular` has it.")]
+    rank: Annotated[Count, Doc(example=3)]
+    score: Annotated[float, Doc("What `order=ranked` sorts by, before it spreads the authors out.", 1.5)]
+    engagement: Annotated[Count, Doc(example=12)]
+    usual_engagement: Annotated[float, Doc("What the author's recent tweets get.", 1.5)]
+    affinity: Annotated[float, Doc("From 1 to 2, by how often you favorite, share and answer the author.", 1.5)]
+    age_hours: Annotated[float, Doc("Of the tweet, or of the retweet that brings it.", 1.5)]
 
 
-class RankingSchema(ResponseSchema):
-    popular = flag_field("Whether `order=popular` has it.")
-    rank = count_field(3)
-    score = _number("What `order=ranked` sorts by, before it spreads the authors out.")
-    engagement = count_field(12)
-    usual_engagement = _number("What the author's recent tweets get.")
-    affinity = _number("From 1 to 2, by how often you favorite, share and answer the author.")
-    age_hours = _number("Of the tweet, or of the retweet that brings it.")
-
-
-class WhySchema(ResponseSchema):
-    in_timeline = flag_field("Whether `order=latest` has it.")
-    reason = Text("following", f"One of {', '.join(_MESSAGES)}. Later releases may add more.", required=True)
-    message = Text(_MESSAGES["following"], required=True)
-    retweeted_by = fields.Nested(AuthorSchema, required=True, allow_none=True)
-    ranking = fields.Nested(
-        RankingSchema, required=True, allow_none=True, metadata={"description": f"For the newest {CANDIDATES} tweets."}
-    )
+class WhyJson(Struct):
+    in_timeline: Annotated[out.Flag, Doc("Whether `order=latest` has it.")]
+    reason: Annotated[str, Doc(f"One of {', '.join(_MESSAGES)}. Later releases may add more.", "following")]
+    message: Annotated[str, Doc(example=_MESSAGES["following"])]
+    retweeted_by: AuthorJson | None
+    ranking: Annotated[RankingJson | None, Doc(f"For the newest {CANDIDATES} tweets.")]
 
 
 @blp.route("")
 class Home(MethodView):
+    @allow(SIGNED_IN_WITH_PREFETCH)
     @blp.arguments(HomeQuery, location="query", as_kwargs=True)
-    @blp.response(200, HomePageSchema)
+    @blp.response(200, HomePageJson)
     def get(
         self,
         bounds: Bounds,
@@ -95,39 +98,47 @@ class Home(MethodView):
         order = order or ("ranked" if cursor else "latest" if bounded else services.runtime_settings.get().home_order)
         if order != "latest" or cursor:
             return _by_merit(order, cursor, count, bounded)
-        page, newer = services.timelines.home(lambda prefetch: authenticate(prefetch).user.id, bounds, count, rewind_id)
+        read = services.timelines.plan_home(bounds, count, rewind_id)
+        page, newer = services.timelines.home(authenticate(read.prefetch), read)
+        items = list(map(services.presenters.tweets.encoded, page.items))
         newer_url = page_url(count, {"min_id": newer.min_id, "rewind_id": newer.rewind_id})
-        return id_page(page, count, newer=newer_url, caught_up=newer.caught_up)
+        return json_response(HomePageJson(items, next_by_id(page, count), newer_url, newer.caught_up))
 
 
 def _by_merit(order: HomeOrder, remaining: list[int] | None, count: int, bounded: bool) -> Response:
-    user_id = authenticate().user.id
+    reader = authenticate()
     if bounded or order == "latest":
         raise Invalid("wrong_paging", "order=latest pages by id bounds, and the other orders by `cursor`.")
     newer = page_url(count, {"min_id": wrenfeed().watermark.get().watermark})
-    items, rest = wrenfeed().popular.page(user_id, order, remaining, count)
+    items, rest = wrenfeed().popular.page(reader, order, remaining, count)
     cursor = pack_numbers("q", rest)
     next_url = page_url(count, {"order": order, "cursor": cursor}) if rest else None
-    return json_response({"items": items, "next": next_url, "newer": newer, "caught_up": True})
+    return json_response(HomePageJson(list(map(present().tweets.encoded, items)), next_url, newer, caught_up=True))
 
 
 @blp.route("/why/<id:id>")
 class Why(MethodView):
-    @blp.response(200, WhySchema)
+    @allow(SIGNED_IN)
+    @blp.response(200, WhyJson)
     def get(self, id: int) -> Response:
         """Why a tweet is or is not in your home timeline
 
         A tweet that you may not see is a 404, like one that does not exist.
         """
-        why = wrenfeed().popular.why(caller().user.id, id)
-        ranking = why.scored and {
-            "popular": why.popular,
-            "rank": why.rank,
-            "score": round(why.scored.score, 3),
-            "engagement": why.scored.engagement,
-            "usual_engagement": round(why.scored.usual, 2),
-            "affinity": round(why.scored.affinity, 2),
-            "age_hours": round(why.scored.age / HOUR, 2),
-        }
-        verdict = {"in_timeline": why.in_timeline, "reason": why.verdict, "message": _MESSAGES[why.verdict]}
-        return json_response({**verdict, "retweeted_by": why.retweeted_by, "ranking": ranking})
+        why = wrenfeed().popular.why(caller(), id)
+        sharer = present().users.author(why.retweeted_by) if why.retweeted_by else None
+        return json_response(WhyJson(why.in_timeline, why.verdict, _MESSAGES[why.verdict], sharer, _ranking(why)))
+
+
+def _ranking(why: Explanation) -> RankingJson | None:
+    if why.scored is None or why.rank is None:
+        return None
+    return RankingJson(
+        popular=why.popular,
+        rank=why.rank,
+        score=round(why.scored.score, 3),
+        engagement=why.scored.engagement,
+        usual_engagement=round(why.scored.usual, 2),
+        affinity=round(why.scored.affinity, 2),
+        age_hours=round(why.scored.age / HOUR, 2),
+    )

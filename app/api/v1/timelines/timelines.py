@@ -3,10 +3,11 @@
 from flask import Response
 from flask.views import MethodView
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, authenticate, caller, wrenfeed
+from app.api.permissions import SIGNED_IN, SIGNED_IN_WITH_PREFETCH, allow
+from app.api.v1.pages import tweets_by_cursor, tweets_by_id
 from app.api.v1.parameters import CursorQuery, IdBoundsQuery
-from app.api.v1.responses import cursor_page, id_page
-from app.api.v1.schemas import TweetPageSchema
+from app.api.v1.presenters.tweets import TweetPageJson
 from core.paging import Bounds
 from core.users import UserRef
 
@@ -15,26 +16,31 @@ blp = Blueprint("Timelines", "Lists of tweets, newest first.")
 
 @blp.route("/users/<user:user>/tweets")
 class UserTweets(MethodView):
+    @allow(SIGNED_IN_WITH_PREFETCH)
     @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
-    @blp.response(200, TweetPageSchema)
+    @blp.response(200, TweetPageJson)
     def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
         """A user's tweets"""
-        return id_page(wrenfeed().timelines.of_user(caller().viewer_id, user, bounds, count), count)
+        timelines = wrenfeed().timelines
+        prefetch = timelines.plan_user(user, bounds, count)
+        return tweets_by_id(timelines.of_user(authenticate(prefetch), user, bounds, count, prefetch), count)
 
 
 @blp.route("/users/<user:user>/favorites")
 class UserFavorites(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, TweetPageSchema)
+    @blp.response(200, TweetPageJson)
     def get(self, user: UserRef, bounds: Bounds, count: int) -> Response:
         """The tweets that a user favorited, latest favorite first"""
-        return cursor_page(wrenfeed().timelines.favorites(caller().viewer_id, user, bounds, count), count)
+        return tweets_by_cursor(wrenfeed().timelines.favorites(caller(), user, bounds, count), count)
 
 
 @blp.route("/hashtags/<string(maxlength=255):tag>/tweets")
 class HashtagTweets(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(IdBoundsQuery, location="query", as_kwargs=True)
-    @blp.response(200, TweetPageSchema)
+    @blp.response(200, TweetPageJson)
     def get(self, tag: str, bounds: Bounds, count: int) -> Response:
         """The tweets with a hashtag, in any case or width"""
-        return id_page(wrenfeed().timelines.tagged(caller().viewer_id, tag, bounds, count), count)
+        return tweets_by_id(wrenfeed().timelines.tagged(caller(), tag, bounds, count), count)

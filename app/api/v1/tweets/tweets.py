@@ -6,13 +6,17 @@ from flask import Response
 from flask.views import MethodView
 from marshmallow import Schema, fields, validate
 
-from app.api.context import Blueprint, caller, wrenfeed
+from app.api.context import Blueprint, caller, present, wrenfeed
+from app.api.permissions import SIGNED_IN, allow
+from app.api.v1.pages import users_by_cursor
 from app.api.v1.parameters import CursorQuery, Id, Matches, Text, User
-from app.api.v1.responses import cursor_page, json_response, no_content
-from app.api.v1.schemas import TweetSchema, UserPageSchema
+from app.api.v1.presenters.tweets import TweetJson
+from app.api.v1.presenters.users import UserPageJson
+from app.api.v1.responses import json_response, no_content
 from app.services.tweets.posting import Draft
 from core.media import MAX_IMAGES
 from core.paging import Bounds
+from core.tweet_relations import FAVORITE
 from core.tweets import AUDIENCES, MAX_NAMED
 
 blp = Blueprint("Tweets", "Post, read, delete and favorite. A tweet cannot be edited.")
@@ -47,47 +51,54 @@ class IdempotencyHeader(Schema):
 
 @blp.route("/tweets")
 class Tweets(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(NewTweetSchema, example={"text": "A wren in the woodpile! #birding"})
     @blp.arguments(IdempotencyHeader, location="headers", as_kwargs=True)
-    @blp.response(201, TweetSchema)
+    @blp.response(201, TweetJson)
     def post(self, body: dict[str, Any], idempotency_key: str | None = None) -> Response:
         """Post a tweet, a reply or a quote"""
-        return json_response(wrenfeed().posting.post(caller().user, Draft(**body), idempotency_key), 201)
+        posted = wrenfeed().posting.post(caller(), Draft(**body), idempotency_key)
+        return json_response(present().tweets.tweet(posted), 201)
 
 
 @blp.route("/tweets/<id:id>")
 class Tweet(MethodView):
-    @blp.response(200, TweetSchema)
+    @allow(SIGNED_IN)
+    @blp.response(200, TweetJson)
     def get(self, id: int) -> Response:
         """One tweet"""
-        return json_response(wrenfeed().tweets.get(caller().viewer_id, id))
+        return json_response(present().tweets.encoded(wrenfeed().tweets.get(caller(), id)))
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """Delete your tweet"""
-        wrenfeed().tweets.delete(caller().user.id, id)
+        wrenfeed().tweets.delete(caller(), id)
         return no_content()
 
 
 @blp.route("/tweets/<id:id>/favorite")
 class Favorite(MethodView):
+    @allow(SIGNED_IN)
     @blp.response(204)
     def put(self, id: int) -> Response:
         """Favorite a tweet"""
-        wrenfeed().tweets.favorite(caller().user.id, id)
+        wrenfeed().tweets.add_relation(caller(), FAVORITE, id)
         return no_content()
 
+    @allow(SIGNED_IN)
     @blp.response(204)
     def delete(self, id: int) -> Response:
         """Take a favorite back"""
-        wrenfeed().tweets.unfavorite(caller().user.id, id)
+        wrenfeed().tweets.remove_relation(caller(), FAVORITE, id)
         return no_content()
 
 
 @blp.route("/tweets/<id:id>/favorites")
 class Favorites(MethodView):
+    @allow(SIGNED_IN)
     @blp.arguments(CursorQuery, location="query", as_kwargs=True)
-    @blp.response(200, UserPageSchema)
+    @blp.response(200, UserPageJson)
     def get(self, id: int, bounds: Bounds, count: int) -> Response:
         """Who favorited a tweet, latest first"""
-        return cursor_page(wrenfeed().tweets.favorited_by(caller().viewer_id, id, bounds, count), count)
+        return users_by_cursor(wrenfeed().tweets.favorited_by(caller(), id, bounds, count), count)

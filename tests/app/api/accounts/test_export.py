@@ -5,8 +5,8 @@ from zipfile import BadZipFile, ZipFile
 
 import pytest
 
+from app.api.v1.accounts.archive import SEND_BYTES, Member, zipped
 from app.services.accounts import export
-from app.services.accounts.archive import SEND_BYTES, Member, zipped
 from core import paging
 from core.errors import GraphUnavailable
 from tests.support.media import fetch, upload, video
@@ -114,9 +114,10 @@ def test_long_lists_are_paged_while_the_zip_is_sent(site, ann, bob, monkeypatch)
     uploads = [upload(ann)["id"] for _ in range(3)]
     for number in range(3):
         ann.retweet(bob.tweet(f"bob {number}"))
+    caller = site.caller("ann")
     with site.queries() as before_sending:
-        site.wrenfeed.export.of(int(ann.id))
-    assert before_sending == ["users.by_id"]
+        site.wrenfeed.export.of(caller)
+    assert before_sending == ["users.by_id", "export.outside_names", "subscriptions.of_user"]
     files = exported(ann)
     assert (column(files["tweets.json"], "text"), len(files["retweets.json"])) == (texts, 3)
     assert column(files["media.json"], "id") == uploads[::-1]

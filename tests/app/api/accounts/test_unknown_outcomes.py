@@ -81,7 +81,7 @@ def test_a_repeat_with_another_password_is_refused_and_counts_as_a_guess(site):
 def test_a_repeat_does_not_revive_a_deleted_account(site):
     with lost_answer(site):
         register(site, expect=503)
-    site.wrenfeed.accounts.delete(site.wrenfeed.directory.id_of("ann"))
+    site.wrenfeed.accounts.delete(site.caller("ann"))
     assert register(site, expect=409)["reason"] == "username_taken"
 
 

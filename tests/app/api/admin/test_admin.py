@@ -42,7 +42,7 @@ def test_an_action_whose_outcome_is_unknown_keeps_its_entry(site, admin, ann, mo
     def lose_the_answer(*_):
         raise GraphUnavailable
 
-    monkeypatch.setattr(site.wrenfeed.moderation, "set_suspended", lose_the_answer)
+    monkeypatch.setattr(site.graph.account_status, "set_suspended", lose_the_answer)
     admin.put("/v1/admin/suspensions/@ann", expect=503)
     assert [entry["confirmed"] for entry in admin.items("/v1/admin/audit")] == [False]
 

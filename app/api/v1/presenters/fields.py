@@ -1,0 +1,41 @@
+"""The kinds of field that answers have, and what the OpenAPI document says of each."""
+
+from typing import Annotated, Any, NamedTuple
+
+from core.clock import to_iso
+from core.ids import time_of
+
+EXAMPLE_ID = "117847785472012345"
+ID_PATTERN = "^[0-9]{1,19}$"
+
+
+class Doc(NamedTuple):
+    """What the document says of a field. Where a field has several, the outer ones add to the inner."""
+
+    description: str | None = None
+    example: Any = None
+    pattern: str | None = None
+    format: str | None = None
+    minimum: int | None = None
+
+
+# A decimal string, because JavaScript would round the number.
+Id = Annotated[str, Doc(example=EXAMPLE_ID, pattern=ID_PATTERN)]
+Time = Annotated[str, Doc(example="2026-12-25T18:30:00.000Z", format="date-time")]
+Count = Annotated[int, Doc(minimum=0)]
+Flag = Annotated[bool, Doc(example=False)]
+Next = Annotated[
+    str | None,
+    Doc(
+        "The next page, ready to call. Only null means the end: a page can be short, or empty, before it.",
+        f"/v1/timelines/home?max_id={EXAMPLE_ID}",
+    ),
+]
+
+
+def optional_id(id_: int | None) -> str | None:
+    return str(id_) if id_ else None
+
+
+def created_at(id_: int) -> str:
+    return to_iso(time_of(id_))

@@ -1,0 +1,51 @@
+"""Notifications and push subscriptions as JSON."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from app.api.v1.presenters.fields import EXAMPLE_ID, Count, Doc, Flag, Id, Time, created_at
+from app.api.v1.presenters.tweets import EncodedTweet, TweetPresenter
+from app.api.v1.presenters.users import AuthorJson, UserPresenter
+from app.feed.visible import VisibleNotification
+from core.clock import to_iso
+from core.notifications import NOTIFICATION_KINDS
+from core.push import Subscription
+
+
+class NotificationJson(Struct, gc=False):
+    id: Annotated[Id, Doc("That of the group's newest member, so it changes as the group grows.")]
+    kind: Annotated[str, Doc(f"One of {', '.join(NOTIFICATION_KINDS)}. Later releases may add.", "favorite")]
+    group: Annotated[str, Doc("Opaque. Replace the item that has the same one.", f"1:favorite:{EXAMPLE_ID}")]
+    created_at: Time
+    read: Annotated[Flag, Doc("The read marker covers all of its actors that you may see.")]
+    actors: list[AuthorJson]
+    actors_count: Annotated[Count, Doc(example=43)]
+    tweet: EncodedTweet | None
+
+
+class SubscriptionJson(Struct):
+    id: Id
+    endpoint: Annotated[str, Doc(example="https://push.example.com/send/f1LsxkKphfQ")]
+    created_at: Time
+
+
+class NotificationPresenter:
+    def __init__(self, users: UserPresenter, tweets: TweetPresenter) -> None:
+        self._users = users
+        self._tweets = tweets
+
+    def notification(self, shown: VisibleNotification) -> NotificationJson:
+        return NotificationJson(
+            id=str(shown.id),
+            kind=shown.kind,
+            group=shown.group,
+            created_at=to_iso(shown.at),
+            read=shown.read,
+            actors=[self._users.author(actor) for actor in shown.actors],
+            actors_count=shown.actors_count,
+            tweet=self._tweets.encoded(shown.tweet) if shown.tweet else None,
+        )
+
+    def subscription(self, subscription: Subscription) -> SubscriptionJson:
+        return SubscriptionJson(str(subscription.id), subscription.endpoint, created_at(subscription.id))

@@ -1,0 +1,119 @@
+"""Tweets and their media as JSON."""
+
+from functools import lru_cache
+from typing import Annotated
+
+from msgspec import UNSET, Raw, Struct, UnsetType, json
+
+from app.api.v1.presenters.fields import Count, Doc, Flag, Id, Next, Time, created_at, optional_id
+from app.api.v1.presenters.users import AuthorJson, UserPresenter
+from app.feed.visible import VisibleTweet
+from core.links import Links
+from core.media import Media, MediaType
+from core.tweets import Audience
+from core.viewer_state import FAVORITED, RETWEETED
+
+# How many tweets a process keeps encoded, and the longest text, in code points, of one that is kept.
+KEPT_ENCODED = 30_000
+_MAX_KEPT_TEXT = 400
+
+
+class SpanJson(Struct, gc=False):
+    text: Annotated[str, Doc("Without the # or @.", "birding")]
+    start: Annotated[int, Doc("In code points, at the # or @.", 24)]
+    end: Annotated[int, Doc("Exclusive.", 32)]
+
+
+class MentionJson(SpanJson):
+    user_id: Id
+
+
+class MediaJson(Struct, gc=False):
+    id: Id
+    type: MediaType
+    url: Annotated[str, Doc(example="https://feed.example.com/media/r7Yp2LmN0aEd.jpg")]
+    preview_url: Annotated[str, Doc("Small; for a video, a still.", "https://feed.example.com/media/Zk3vQ8hT1xWc.jpg")]
+    width: Annotated[Count, Doc(example=2048)]
+    height: Annotated[Count, Doc(example=1536)]
+    alt_text: Annotated[str | None, Doc(example="A small brown bird on a log.")]
+
+
+class TweetJson(Struct, gc=False):
+    id: Id
+    text: Annotated[str, Doc("Plain text, never markup.", "A wren in the woodpile! #birding")]
+    created_at: Time
+    author: AuthorJson
+    audience: Audience
+    hashtags: list[SpanJson]
+    mentions: list[MentionJson]
+    urls: list[SpanJson]
+    media: list[MediaJson]
+    short_url: Annotated[str, Doc(example="https://feed.example.com/t/AaKuB4MAMDk")]
+    reply_to_id: Id | None
+    reply_to_user_id: Id | None
+    conversation_id: Annotated[Id, Doc("The id of the thread's first tweet.")]
+    quote_id: Annotated[Id | None, Doc("With a null `quoted`, that tweet is gone or hidden from you.")]
+    favorites_count: Annotated[Count, Doc(example=3)]
+    retweets_count: Annotated[Count, Doc(example=1)]
+    replies_count: Annotated[Count, Doc(example=2)]
+    favorited: Annotated[Flag, Doc("You have favorited it.")]
+    retweeted: Annotated[Flag, Doc("You have retweeted it.")]
+    quoted: "TweetJson | None"
+    retweet_of: "TweetJson | None"
+    visible_to: Annotated[
+        list[Id] | UnsetType, Doc("Only for the author. A reply for followers names the person whom it answers.")
+    ] = UNSET
+    hidden_from: Annotated[list[Id] | UnsetType, Doc("Only for the author.")] = UNSET
+
+
+# A `TweetJson` that may be encoded already.
+EncodedTweet = TweetJson | Raw
+
+
+class TweetPageJson(Struct):
+    items: list[EncodedTweet]
+    next: Next
+
+
+class TweetPresenter:
+    def __init__(self, links: Links, users: UserPresenter) -> None:
+        self._links = links
+        self._users = users
+        # It is looked up by all that the JSON is made from, so it cannot be stale.
+        self._encoded = lru_cache(KEPT_ENCODED)(lambda shown: Raw(json.encode(self.tweet(shown))))
+
+    def encoded(self, shown: VisibleTweet) -> EncodedTweet:
+        """Present a tweet that goes straight to JSON. One that looks the same to many viewers is encoded only once."""
+        return self._encoded(shown) if len(shown.tweet.text) <= _MAX_KEPT_TEXT else self.tweet(shown)
+
+    def tweet(self, shown: VisibleTweet) -> TweetJson:
+        tweet, entities = shown.tweet, shown.tweet.entities
+        return TweetJson(
+            id=str(tweet.id),
+            text=tweet.text,
+            created_at=created_at(tweet.id),
+            author=self._users.author_of(shown),
+            audience=tweet.audience,
+            hashtags=[SpanJson(span.text, span.start, span.end) for span in entities.hashtags],
+            mentions=[MentionJson(span.text, span.start, span.end, str(span.user_id)) for span in entities.mentions],
+            urls=[SpanJson(span.text, span.start, span.end) for span in entities.urls],
+            media=[self.media(media) for media in tweet.media],
+            short_url=self._links.short(tweet.id),
+            reply_to_id=optional_id(tweet.reply_to_id),
+            reply_to_user_id=optional_id(tweet.reply_to_user_id),
+            conversation_id=str(tweet.conversation_id or tweet.id),
+            quote_id=optional_id(tweet.quote_id),
+            favorites_count=tweet.favorites_count,
+            retweets_count=tweet.retweets_count,
+            replies_count=tweet.replies_count,
+            favorited=bool(shown.relations & FAVORITED),
+            retweeted=bool(shown.relations & RETWEETED),
+            quoted=self.tweet(shown.quoted) if shown.quoted else None,
+            retweet_of=self.tweet(shown.original) if shown.original else None,
+            visible_to=list(map(str, tweet.visible_to)) if shown.is_own else UNSET,
+            hidden_from=list(map(str, tweet.hidden_from)) if shown.is_own else UNSET,
+        )
+
+    def media(self, media: Media) -> MediaJson:
+        url, preview_url = self._links.media(media.file), self._links.media(media.preview)
+        return MediaJson(str(media.id), media.type, url, preview_url, media.width, media.height, media.alt_text or None)

@@ -1,0 +1,118 @@
+"""What a viewer may be shown. Only the functions here can make these types, and each asks the gate first.
+
+A presenter takes nothing else, so whatever it sends has passed the gate.
+"""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from core.callers import Caller
+from core.ids import time_of
+from core.notifications import SHOWN_ACTORS, Notification, NotificationKind
+from core.tweets import Tweet
+from core.users import Account, Profile
+from core.visibility import HydrationState, notifying_actors, visible_account, visible_tweet
+
+# One of the gate's rules for people.
+AccountRule = Callable[[HydrationState, int], object]
+
+_PASS = object()
+
+
+class _Gated(Struct, frozen=True, gc=False):
+    gate_pass: object
+
+    def __post_init__(self) -> None:
+        if self.gate_pass is not _PASS:
+            raise TypeError(f"Only the gate makes a {type(self).__name__}.")
+
+
+class VisibleAccount(_Gated, frozen=True):
+    account: Account
+
+
+class Relationship(Struct, frozen=True):
+    """The edges from a viewer to a user and back, as bits of core/viewer_state.py."""
+
+    out: int
+    back: int
+
+
+class VisibleProfile(_Gated, frozen=True):
+    profile: Profile
+    relationship: Relationship | None = None
+
+
+class VisibleTweet(_Gated, frozen=True):
+    """A tweet as one viewer sees it. Its audience's lists are empty unless it is their own."""
+
+    tweet: Tweet
+    author: Account
+    # What the viewer has done with it, as bits of core/viewer_state.py.
+    relations: int
+    is_own: bool
+    original: "VisibleTweet | None"
+    quoted: "VisibleTweet | None"
+
+
+class VisibleNotification(_Gated, frozen=True):
+    id: int
+    kind: NotificationKind
+    group: str
+    # Of the newest actor whom the viewer may see.
+    at: int
+    read: bool
+    actors: list[VisibleAccount]
+    actors_count: int
+    tweet: VisibleTweet | None
+
+
+def reveal_tweet(state: HydrationState, tweet_id: int, with_quoted: bool = True) -> VisibleTweet | None:
+    """Return a hydrated tweet if the viewer may see it. A quote of a quote nests no further."""
+    tweet = visible_tweet(state, tweet_id)
+    if tweet is None or (author := state.accounts[tweet.author_id]) is None:
+        return None
+    is_own = tweet.author_id == state.viewer_id
+    if (tweet.visible_to or tweet.hidden_from) and not is_own:
+        tweet = replace(tweet, visible_to=(), hidden_from=())
+    original = reveal_tweet(state, tweet.retweet_of_id) if tweet.retweet_of_id else None
+    quoted = reveal_tweet(state, tweet.quote_id, with_quoted=False) if tweet.quote_id and with_quoted else None
+    return VisibleTweet(_PASS, tweet, author, state.tweet_relations.get(tweet_id, 0), is_own, original, quoted)
+
+
+def reveal_account(state: HydrationState, user_id: int) -> VisibleAccount | None:
+    """Return a hydrated account if the viewer may see it."""
+    account = visible_account(state, user_id)
+    return VisibleAccount(_PASS, account) if account else None
+
+
+def reveal_profile(state: HydrationState, profile: Profile, rule: AccountRule) -> VisibleProfile | None:
+    """Return the profile of a hydrated account if `rule` lets the viewer see it."""
+    return VisibleProfile(_PASS, profile) if rule(state, profile.id) else None
+
+
+def reveal_to_admin(caller: Caller, profile: Profile) -> VisibleProfile:
+    """Return any profile, a suspended one too, for a caller with the scope `admin`."""
+    caller.require("admin")
+    return VisibleProfile(_PASS, profile)
+
+
+def reveal_notification(state: HydrationState, group: Notification, read_marker: int) -> VisibleNotification | None:
+    """Return a hydrated group of notifications with the actors whom its recipient is told of, if there are any."""
+    if not (actors := notifying_actors(state, group)):
+        return None
+    newest_id, _ = actors[0]
+    unchecked = group.size - len(group.actor_ids)
+    return VisibleNotification(
+        _PASS,
+        id=group.id,
+        kind=group.kind,
+        group=group.group,
+        at=time_of(newest_id),
+        read=newest_id <= read_marker,
+        actors=[VisibleAccount(_PASS, actor) for _, actor in actors[:SHOWN_ACTORS]],
+        actors_count=unchecked + len(actors),
+        tweet=reveal_tweet(state, group.tweet_id),
+    )

@@ -1,0 +1,59 @@
+"""Who is making a request, and with which rights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from core.errors import Forbidden
+from core.users import NOBODY, Account, Role, Scope
+from core.visibility import HydrationState
+
+_SCOPES_OF_ROLE: dict[Role, tuple[Scope, ...]] = {"analyst": ("analytics",), "admin": ("analytics", "admin")}
+
+
+def scopes_of(account: Account) -> list[Scope]:
+    """Return the scopes that a user's own token has, by their roles."""
+    return [scope for role in account.roles for scope in _SCOPES_OF_ROLE[role]]
+
+
+class Caller(NamedTuple):
+    """A user with their own token, or a server key, which may act as a user. Every service takes one."""
+
+    account: Account | None
+    scopes: Sequence[Scope] = ()
+    # The digest of the user's own token. None for a server key, even one that acts as a user.
+    token: str | None = None
+    # The digest of the server key.
+    key: str | None = None
+    key_name: str = ""
+
+    @property
+    def name(self) -> str:
+        """Say whose rights these are. A key keeps its own even while it acts as a user."""
+        return f"key {self.key_name}" if self.key else f"@{self.user.username}"
+
+    @property
+    def viewer_id(self) -> int:
+        return self.account.id if self.account else NOBODY
+
+    @property
+    def user(self) -> Account:
+        if self.account is None:
+            raise Forbidden("user_required", "Name the user that this server key acts as, in the Wrenfeed-User header.")
+        return self.account
+
+    def own_token(self) -> str:
+        if self.token is None:
+            raise Forbidden("user_token_required", "This needs the user's own token, not a server key.")
+        return self.token
+
+    def require(self, scope: Scope) -> None:
+        if scope not in self.scopes:
+            raise Forbidden("scope_required", f"This needs a server key or a role with the scope {scope!r}.")
+
+    def begin_read(self) -> HydrationState:
+        """Return the empty state of a read. A key that acts as no user reads what is public."""
+        return HydrationState(self.viewer_id)
+
+    def begin_own_read(self) -> HydrationState:
+        """Return the empty state of a read that only a user can make."""
+        return HydrationState(self.user.id)
