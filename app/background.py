@@ -9,6 +9,7 @@ from jobs.batch import BatchJob, BatchRunner
 from jobs.broadcast import broadcast
 from jobs.consumer import Consumer, OutboxRunner
 from jobs.delivery import DeliveryWorker
+from jobs.dispatch import Dispatcher
 from jobs.fanout import FanOut
 from jobs.graph_jobs import GraphJob
 from jobs.housekeeping import prune, purge
@@ -33,7 +34,9 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     communities = GraphJob(graph, clock, "communities", "jobs.communities:run", progress)
     fan_out = FanOut(graph, cache, wrenfeed.runtime_settings.get, wrenfeed.hydrator.warm)
     upgrade = Upgrade(graph, cache.traffic, clock)
-    notifier = Notifier(graph, clock, wrenfeed.hydrator.hydrate_each, to_webhook=bool(wrenfeed.settings.webhook_url))
+    notifier = Notifier(
+        graph, cache, clock, wrenfeed.hydrator.hydrate_each, to_webhook=bool(wrenfeed.settings.webhook_url)
+    )
     consumers = [
         Consumer("fanout", fan_out, every=100, has_watermark=True),
         # The short lease keeps a repair within 5 s even if the worker that took it dies.
@@ -72,4 +75,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
         ),
     ]
     upkeep: list[Task] = [(wrenfeed.watermark.publish, SECOND), (graph.warm_up, 10 * SECOND)]
-    return Worker(OutboxRunner(graph, clock, consumers), deliveries, BatchRunner(graph, clock, jobs), upkeep)
+    dispatcher = Dispatcher(graph.outbox, cache.wake_ups, clock, wrenfeed.authenticator.may_remember)
+    return Worker(
+        OutboxRunner(graph, clock, consumers), deliveries, dispatcher, BatchRunner(graph, clock, jobs), upkeep
+    )

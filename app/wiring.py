@@ -10,6 +10,7 @@ from app.feed.watermark import DeliveryWatermark
 from app.push_payloads import PushPayloads
 from app.services.accounts.access import Access
 from app.services.accounts.accounts import Accounts
+from app.services.accounts.authentication import Authenticator
 from app.services.accounts.directory import Directory
 from app.services.accounts.export import Export
 from app.services.accounts.id_tokens import IdTokens
@@ -57,6 +58,7 @@ class Wrenfeed:
         self.clock = clock
         self.graph = graph = Graph(settings, IdSource(clock), time_limits)
         self.cache = cache = Cache(settings.valkey_url, settings.tls_ca_file, time_limits.other_patience)
+        graph.db.after_events = cache.wake_ups.send
         self.search = search = SearchStore(settings, time_limits.other_patience)
         self.files = files = MediaStore(settings)
 
@@ -72,7 +74,8 @@ class Wrenfeed:
         self.reader = reader = Reader(self.hydrator)
 
         self.limits = limits = RateLimits(settings, cache, runtime_settings, clock)
-        self.access = Access(graph, cache, directory, limits)
+        self.access = Access(graph, cache)
+        self.authenticator = Authenticator(graph, cache, directory, limits, clock)
         self.accounts = Accounts(graph, cache, runtime_settings, directory, self.access, limits, self.hydrator)
         id_tokens = IdTokens(settings, clock)
         self.identity = OutsideIdentity(graph, cache, id_tokens, self.accounts, self.access, limits)
@@ -81,7 +84,7 @@ class Wrenfeed:
         self.tweets = Tweets(graph, cache, runtime_settings, reader)
         self.posting = Posting(graph, cache, runtime_settings, directory, reader)
         self.uploads = Uploads(graph, files, clock)
-        self.notifications = notifications = Notifications(graph, self.hydrator)
+        self.notifications = notifications = Notifications(graph, cache, self.hydrator)
         self.subscriptions = subscriptions = Subscriptions(graph, settings)
         self.push_payloads = PushPayloads(
             graph, notifications, subscriptions, self.presenters.notifications, settings, clock

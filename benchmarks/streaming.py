@@ -66,7 +66,7 @@ async def _open_all(instance: Instance, key: str, users: list[int]) -> list[Clie
 
     async def open_one(user_id: int) -> ClientConnection:
         async with few_at_a_time:
-            ticket = access.issue_ticket(access.authenticate(key, user_id))
+            ticket = access.issue_ticket(instance.wrenfeed.authenticator.authenticate(key, user_id))
             # Like a browser, it answers pings and sends none.
             url = f"{instance.wrenfeed.links.stream}?ticket={ticket}"
             stream = await connect(url, proxy=None, ping_interval=None, open_timeout=60)

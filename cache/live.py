@@ -1,12 +1,14 @@
-"""The one channel that every gateway listens to, and the tickets that open a stream."""
+"""The channels that gateways and workers listen to, and the tickets that open a stream."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 
 from cache.calls import Call, as_is
 from cache.keys import named_key
 from cache.valkey import Valkey
+from core.errors import CacheUnavailable
 from core.live import StreamMessage
 from core.users import Credential
 
@@ -24,6 +26,21 @@ class Channel:
 
     def listen(self) -> Iterator[list[StreamMessage]]:
         return ([_decode(message) for message in messages] for messages in self._valkey.listen(b"live"))
+
+
+class WakeUps:
+    """Tells the workers that the outbox has something new. One that is missed only means waiting for their poll."""
+
+    def __init__(self, valkey: Valkey) -> None:
+        self._valkey = valkey
+
+    def send(self) -> None:
+        with suppress(CacheUnavailable):
+            self._valkey.publish(b"outbox", b"")
+
+    def listen(self) -> Iterator[bool]:
+        """Yield whether any came, at least every other second. It ends only by raising."""
+        return map(bool, self._valkey.listen(b"outbox"))
 
 
 class Tickets:

@@ -6,7 +6,6 @@ version, or else breaks the lease. So a slow fill never overwrites a later chang
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -32,23 +31,23 @@ _NOTHING: Call[Any] = Call((b"PING",), (), (), lambda _: {})
 
 
 class ObjectCache(Generic[K, V]):
-    """The last `hot` values stay decoded, by their bytes. Those are read afresh every time, so none is ever stale."""
+    """The objects of one kind."""
 
-    def __init__(
-        self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes], seconds: int = KEEP_SECONDS, hot: int = 0
-    ) -> None:
-        decode: Callable[[bytes], V] = msgspec.msgpack.Decoder(kind).decode
+    def __init__(self, valkey: Valkey, kind: type[V], key: Callable[[K], bytes], seconds: int = KEEP_SECONDS) -> None:
+        self._decode: Callable[[bytes], V] = msgspec.msgpack.Decoder(kind).decode
         self._seconds = seconds
         self._valkey = valkey
         self._key = key
-        self._decode = lru_cache(hot)(lambda value: decode(value[5:]) if value[0] == _VALUE else None)
 
     def lookup(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
         """What is cached of `ids`, with None for an object that is known to be gone."""
 
         def parse(values: list[bytes | None]) -> dict[K, V | None]:
-            decode = self._decode
-            return {id_: decode(value) for id_, value in zip(ids, values, strict=True) if value and value[0] != _LEASE}
+            return {
+                id_: self._decode(value[5:]) if value[0] == _VALUE else None
+                for id_, value in zip(ids, values, strict=True)
+                if value and value[0] != _LEASE
+            }
 
         return Call((b"MGET",), list(map(self._key, ids)), (), parse) if ids else _NOTHING
 

@@ -1,15 +1,18 @@
 """Everything that is cached, on one connection pool."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from cache import changes as change_log
 from cache.calls import Call
+from cache.changes import Evictions
 from cache.keys import key_for, named_key, own_slot, token_key
-from cache.live import Channel, Tickets
+from cache.live import Channel, Tickets, WakeUps
+from cache.memory import Memory
 from cache.objects import ObjectCache, V
 from cache.timelines import AUTHOR, AUTHOR_LENGTH, HOME, Lists, WatermarkCache, pack_entries
 from cache.traffic import TrafficCounts
@@ -20,8 +23,9 @@ from core.errors import CacheUnavailable
 from core.events import Changed
 from core.live import StreamMessage
 from core.runtime_settings import RuntimeSettings, StoredSettings
-from core.tweets import HOT, Tweet
+from core.tweets import Tweet
 from core.users import Account, ServerKey
+from core.viewer_state import FOLLOWING
 
 RUNTIME_SETTINGS = "policy"
 
@@ -47,12 +51,31 @@ def _stream_holders(change: Changed) -> list[int]:
     ]
 
 
+def _evictions_of(changes: Sequence[Changed]) -> Evictions:
+    accounts = {account.id for change in changes for account in change.accounts}
+    steps = [step for change in changes for step in change.viewer_state]
+    users = {*accounts, *(id_ for change in changes for id_ in change.users)}
+    for step in steps:
+        for bits in step.relations:
+            if (bits.on | bits.off) & FOLLOWING:
+                users |= {step.user_id, bits.id}
+    tweets = {id_ for change in changes for id_ in (*change.deleted_tweets, *(tweet.id for tweet in change.tweets))}
+    return Evictions(
+        tweets=tuple(tweets),
+        accounts=tuple(accounts),
+        viewers=tuple({step.user_id for step in steps}),
+        users=tuple(users),
+        handles=tuple(handle for change in changes for handle in change.freed_handles),
+    )
+
+
 class Cache:
     def __init__(self, url: str, ca_file: Path | None = None, patience: float = 0) -> None:
         self.valkey = valkey = Valkey(url, ca_file, patience)
         self.send = valkey.send
-        self.tweets: ObjectCache[int, Tweet] = ObjectCache(valkey, Tweet, own_slot(b"tweet"), hot=HOT)
-        self.accounts: ObjectCache[int, Account] = ObjectCache(valkey, Account, own_slot(b"account"), hot=HOT)
+        self.memory = Memory()
+        self.tweets: ObjectCache[int, Tweet] = ObjectCache(valkey, Tweet, own_slot(b"tweet"))
+        self.accounts: ObjectCache[int, Account] = ObjectCache(valkey, Account, own_slot(b"account"))
         self.handles: ObjectCache[str, int] = ObjectCache(valkey, int, partial(named_key, b"handle"))
         self.tokens: ObjectCache[tuple[int, str], bool] = ObjectCache(valkey, bool, token_key)
         self.keys: ObjectCache[str, ServerKey] = ObjectCache(valkey, ServerKey, partial(named_key, b"key"))
@@ -68,6 +91,7 @@ class Cache:
         self.channel = Channel(valkey)
         self.traffic = TrafficCounts(valkey)
         self.tickets = Tickets(valkey)
+        self.wake_ups = WakeUps(valkey)
 
     def stream(self, calls: Iterator[Call[object]]) -> None:
         """For very many calls, in any order. Valkey works on one trip while the next is made."""
@@ -76,8 +100,17 @@ class Cache:
             for _ in senders.map(self.valkey.many, trips):
                 pass
 
+    def change(self, calls: Sequence[Call[object]], evictions: Evictions) -> None:
+        """Send calls that change what processes may remember, and then tell those processes."""
+        try:
+            self.send(calls)
+        finally:
+            self.memory.evict(evictions)
+        # In a trip of its own, since a process that has read the entry must find the new values, on whichever server.
+        self.send(change_log.append(evictions))
+
     def apply(self, *changes: Changed) -> None:
-        """Safe to repeat, and in any order."""
+        """Bring the cache into line with committed changes. It is safe to repeat, and in any order."""
         calls: list[Call[object]] = []
         for change in changes:
             calls += [self.tweets.update(tweet.id, tweet) for tweet in change.tweets]
@@ -89,7 +122,7 @@ class Cache:
             calls += self.handles.forget(change.freed_handles)
             if change.runtime_settings:
                 calls.append(self.runtime_settings.update(RUNTIME_SETTINGS, change.runtime_settings))
-        self.send(calls)
+        self.change(calls, _evictions_of(changes))
         # Only now, since a gateway that hears of a change looks it up in the cache.
         users = {id_ for change in changes for id_ in _stream_holders(change)}
         if (keys := tuple(key for change in changes for key in change.revoked_keys)) or users:
@@ -106,5 +139,6 @@ class Cache:
             self.push_own({tweet.author_id: pack_entries([(tweet.id, tweet.author_id)])}, runtime_settings)
 
     def push_own(self, deliveries: Mapping[int, bytes], runtime_settings: RuntimeSettings) -> None:
-        """Put each author's packed entries in their own two lists."""
-        self.send([*self.authors.push(deliveries, runtime_settings), *self.homes.push(deliveries, runtime_settings)])
+        """Put each author's packed entries in their own two lists. Their count of tweets has changed too."""
+        pushes = [*self.authors.push(deliveries, runtime_settings), *self.homes.push(deliveries, runtime_settings)]
+        self.change(pushes, Evictions(users=tuple(deliveries)))

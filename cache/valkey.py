@@ -88,6 +88,11 @@ class Valkey:
             raise CacheUnavailable from error
         return [call.parse(reply) for call, reply in zip(calls, replies, strict=True)]
 
+    def many_or_none(self, *calls: Call[Any] | None) -> list[Any]:
+        """Send those of the calls that are not None in one round trip. The others get None."""
+        replies = iter(self.many([call for call in calls if call]))
+        return [next(replies) if call else None for call in calls]
+
     def send(self, calls: Sequence[Call[T]]) -> list[T]:
         """Send any number of calls, in as many round trips as they need."""
         trips = (calls[start : start + CALLS_PER_TRIP] for start in range(0, len(calls), CALLS_PER_TRIP))

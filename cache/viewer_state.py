@@ -20,11 +20,15 @@ from cache.valkey import Valkey
 from core.errors import CacheUnavailable
 from core.viewer_state import BLOCK_CHECKED, BLOCKED_BY, ViewerState, ViewerStateChange
 
+# A process remembers a viewer's state only if it has this many relations at most.
+MAX_REMEMBERED = 2000
+
 _KIND = b"ties"
 _USER_FIELD, _TWEET_FIELD = b"u%d".__mod__, b"t%d".__mod__
 _LEASE = Script("viewer_state_lease")
 _FILL = Script("viewer_state_fill")
 _APPLY = Script("viewer_state_apply")
+_READ_SMALL = Script("viewer_state_read_small")
 _NOTE_BLOCKERS = Script("viewer_state_note_blockers")
 
 
@@ -43,6 +47,22 @@ class ViewerStateCache:
 
         fields = [b"version", b"marks_from", b"partial", *map(_USER_FIELD, users), *map(_TWEET_FIELD, tweets)]
         return Call((b"HMGET",), [key_for(_KIND, viewer_id)], fields, parse)
+
+    def whole(self, viewer_id: int) -> Call[dict[int, ViewerState | None]]:
+        """Read all of a viewer's state, by their id. It is None if too large or partial, and left out if not cached."""
+
+        def parse(reply: list[bytes] | None) -> dict[int, ViewerState | None]:
+            if reply is None:
+                return {viewer_id: None}
+            fields = dict(zip(reply[::2], reply[1::2], strict=True))
+            if b"version" not in fields:
+                return {}
+            if fields.get(b"marks_from") != b"0":
+                return {viewer_id: None}
+            users, tweets = ({int(k[1:]): int(v) for k, v in fields.items() if k[0] == kind} for kind in b"ut")
+            return {viewer_id: ViewerState(users, tweets)}
+
+        return _READ_SMALL.call([key_for(_KIND, viewer_id)], [MAX_REMEMBERED], parse)
 
     def relations(self, viewer_id: int) -> Call[ViewerState | None]:
         """Read all of a viewer's cached relations, without the marks."""

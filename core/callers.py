@@ -25,6 +25,8 @@ class Caller(NamedTuple):
     # The digest of the server key.
     key: str | None = None
     key_name: str = ""
+    # Authenticating has also brought the process's memory up to date.
+    uses_memory: bool = False
 
     @property
     def name(self) -> str:
@@ -52,8 +54,8 @@ class Caller(NamedTuple):
 
     def begin_read(self) -> HydrationState:
         """Return the empty state of a read. A key that acts as no user reads what is public."""
-        return HydrationState(self.viewer_id)
+        return HydrationState(self.viewer_id, self.uses_memory)
 
     def begin_own_read(self) -> HydrationState:
         """Return the empty state of a read that only a user can make."""
-        return HydrationState(self.user.id)
+        return HydrationState(self.user.id, self.uses_memory)

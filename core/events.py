@@ -40,6 +40,8 @@ class Changed(_Event, frozen=True):
     revoked_keys: tuple[str, ...] = ()
     freed_handles: tuple[str, ...] = ()
     runtime_settings: StoredSettings | None = field(default=None, name="policy")
+    # Those whose counters or notifications have changed, which processes may remember.
+    users: tuple[int, ...] = ()
 
     def consumers(self) -> list[str]:
         return ["cache", "search"] if self.deleted_tweets or self.accounts else ["cache"]
@@ -130,6 +132,7 @@ def without_users(event: Event, gone: Collection[int]) -> Event | None:
                 accounts=tuple(account for account in event.accounts if account.id not in gone),
                 viewer_state=tuple(one for one in viewer_state if one.user_id not in gone),
                 revoked_tokens=tuple(token for token in event.revoked_tokens if token[0] not in gone),
+                users=others(event.users),
             )
             return None if change == Changed() else change
         case Invalidation():

@@ -57,6 +57,13 @@ class Notification(Struct, frozen=True, omit_defaults=True, gc=False):
     tweet_id: int = 0
 
 
+class NewestNotifications(NamedTuple):
+    """The head of one user's list, hidden groups included, and their read marker."""
+
+    groups: list[Notification]
+    read_marker: int
+
+
 def causes_of(tweet: Tweet) -> Iterator[Cause]:
     """The most telling first."""
     addressed: list[tuple[int, NotificationKind]] = [(tweet.reply_to_user_id, "reply"), (tweet.quote_user_id, "quote")]

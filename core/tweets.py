@@ -15,9 +15,6 @@ AUDIENCES: tuple[Audience, ...] = get_args(Audience)
 # The most users in `visible_to`, and in `hidden_from`.
 MAX_NAMED = 200
 
-# How many tweets, and how many accounts, a process keeps decoded and ready to show.
-HOT = 30_000
-
 
 class Mention(Span, frozen=True):
     user_id: int

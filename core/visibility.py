@@ -27,10 +27,14 @@ class HydrationRequest(NamedTuple):
 class HydrationState:
     """All that is known while one page is made for one viewer. None stands for something that does not exist."""
 
-    __slots__ = ("accounts", "relations", "tweet_relations", "tweets", "viewer_id")
+    __slots__ = ("accounts", "relations", "tweet_relations", "tweets", "uses_memory", "viewer_id", "viewer_is_whole")
 
-    def __init__(self, viewer_id: int) -> None:
+    def __init__(self, viewer_id: int, uses_memory: bool = False) -> None:
         self.viewer_id = viewer_id
+        # The process's memory has been brought up to date since the request began.
+        self.uses_memory = uses_memory
+        # `relations` and `tweet_relations` are complete, and are the memory's own, so they must not be changed.
+        self.viewer_is_whole = False
         self.tweets: dict[int, Tweet | None] = {}
         self.accounts: dict[int, Account | None] = {}
         self.relations: dict[int, int] = {}

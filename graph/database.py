@@ -42,6 +42,8 @@ class Query(NamedTuple):
     text: str
     # How long it may take as a transaction of its own, if not the process's `TimeLimits.query`.
     seconds: float | None = None
+    # It puts events in the outbox, so the workers are woken after its commit.
+    adds_events: bool = False
 
 
 class Transaction:
@@ -49,9 +51,11 @@ class Transaction:
         self._inner = inner
         self._sent = database.sent
         self.new_id = database.ids.take
+        self.has_events = False
 
     def run(self, query: Query, /, **parameters: Any) -> Rows:
         self._sent[query.name] += 1
+        self.has_events |= query.adds_events
         return list(self._inner.run(query.text, parameters))
 
 
@@ -62,6 +66,8 @@ class Database:
         self.ids = ids
         # How often this process has sent each query.
         self.sent: Counter[str] = Counter()
+        # Called after each commit that has put events in the outbox.
+        self.after_events: Callable[[], None] = lambda: None
         self._name = settings.neo4j_database
         self._limits = limits
         self._driver = open_driver(settings, limits.graph_patience)
@@ -79,7 +85,10 @@ class Database:
             self.sent[query.name] += 1
             return list(session.run(neo4j.Query(query.text, timeout=seconds), parameters))
 
-        return self._retrying(attempt, max(WRITE_SECONDS, self._limits.graph_patience))
+        rows = self._retrying(attempt, max(WRITE_SECONDS, self._limits.graph_patience))
+        if query.adds_events:
+            self.after_events()
+        return rows
 
     def columns(self, query: Query, /, **parameters: Any) -> list[Any]:
         """Rows as tuples, from a query that returns one `collect()` per column. Values travel far faster than rows."""
@@ -97,10 +106,12 @@ class Database:
             # No `with`: a failed statement returns the connection to the pool, and the block's rollback would still
             # read from it, under another thread. Closing the session rolls back only what it still owns.
             inner = session.begin_transaction(timeout=seconds)
-            result = work(Transaction(inner, self))
+            result = work(transaction := Transaction(inner, self))
             if time.monotonic() - started > seconds:
                 raise GraphBusy
             inner.commit()
+            if transaction.has_events:
+                self.after_events()
             return result
 
         return self._retrying(attempt, seconds)

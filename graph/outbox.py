@@ -20,7 +20,7 @@ _decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 _KINDS = [kind.__struct_config__.tag for kind in get_args(Event)]
 
 ADD_EVENTS = "FOREACH (event IN $events | CREATE (e:Event) SET e = event)"
-_ADD = Query("outbox.add", ADD_EVENTS)
+_ADD = Query("outbox.add", ADD_EVENTS, adds_events=True)
 
 _DUE = Query(
     "outbox.due",
@@ -29,6 +29,18 @@ _DUE = Query(
     WHERE e.consumer = $consumer AND e.id > 0 AND e.due <= $now AND e.kind IN $kinds
     WITH e ORDER BY e.consumer, e.id LIMIT $limit
     RETURN collect(e.id)
+    """,
+)
+
+_WITH_WORK = Query(
+    "outbox.with_work",
+    """
+    UNWIND $consumers AS consumer
+    WITH consumer WHERE EXISTS {
+      MATCH (e:Event) USING INDEX e:Event(consumer, id)
+      WHERE e.consumer = consumer AND e.id > 0 AND e.due <= $now AND e.kind IN $kinds
+    }
+    RETURN collect(consumer)
     """,
 )
 
@@ -91,6 +103,7 @@ _RETRY = Query(
     REMOVE e:ParkedEvent, e.error SET e:Event, e.attempts = 0, e.due = 0, e.retried = true
     RETURN count(e)
     """,
+    adds_events=True,
 )
 
 _OLDEST = Query(
@@ -154,6 +167,10 @@ def emit(tx: Transaction, event: E, *more: Event) -> E:
 class Outbox:
     def __init__(self, db: Database) -> None:
         self._db = db
+
+    def with_work(self, consumers: Sequence[str], now: int) -> list[str]:
+        """Return those of the consumers that have an event due."""
+        return list(self._db.run(_WITH_WORK, consumers=list(consumers), now=now, kinds=_KINDS)[0][0])
 
     def lease(self, consumer: str, limit: int, now: int, until: int) -> list[Leased]:
         ids = self._db.run(_DUE, consumer=consumer, now=now, limit=limit, kinds=_KINDS)[0][0]

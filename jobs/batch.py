@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import asdict
@@ -62,12 +62,19 @@ class BatchRunner:
                     return self._record(self.jobs[name], self._clock(), lease)
         return None
 
+    def maybe_due(self) -> list[str]:
+        """Return the jobs that are requested or whose pause is over, by one look at the graph for all."""
+        requested, runs = self._graph.instance.schedule()
+        return [name for name, job in self.jobs.items() if name in requested or self._has_rested(job, runs)]
+
     def _is_due(self, name: str) -> bool:
-        if name in self._graph.instance.requested_jobs():
-            return True
-        job, last = self.jobs[name], self._graph.instance.job_runs().get(name)
+        requested, runs = self._graph.instance.schedule()
+        return name in requested or (self._has_rested(self.jobs[name], runs) and self.jobs[name].needed())
+
+    def _has_rested(self, job: BatchJob, runs: Mapping[str, JobRun]) -> bool:
+        last = runs.get(job.name)
         pause = min(job.every, RETRY) if last and last.error else job.every
-        return (last is None or last.started + pause <= self._clock()) and job.needed()
+        return last is None or last.started + pause <= self._clock()
 
     def _record(self, job: BatchJob, at: int, lease: Lease) -> JobRun:
         started, began = self._clock(), time.monotonic()

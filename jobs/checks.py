@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from cache.changes import Evictions
 from cache.objects import ObjectCache
 from cache.store import Cache
 from cache.timelines import Lists, Slice
@@ -13,6 +14,9 @@ from graph.admin.scans import Kind
 from graph.store import Graph
 from jobs.indexing import Indexer
 from search.store import SearchStore
+
+# Processes may have copied what was wrong in Valkey.
+_EVERYTHING = Evictions(everything=True)
 
 
 class Batch(NamedTuple):
@@ -43,7 +47,10 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
         name: str, kind: Kind, objects: ObjectCache[int, Any], load: Callable[..., Mapping[int, object]]
     ) -> Check:
         return Check(
-            name, kind, partial(_wrong_objects, cache, objects, load), lambda ids: cache.send(objects.forget(ids))
+            name,
+            kind,
+            partial(_wrong_objects, cache, objects, load),
+            lambda ids: cache.change(objects.forget(ids), _EVERYTHING),
         )
 
     def lists(name: str, cached: Lists, pull: Callable[[int, int], tuple[list[Entry], list[int]]]) -> Check:
@@ -62,7 +69,7 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
             "cached_ties",
             "users",
             partial(_wrong_viewer_states, graph, cache),
-            lambda ids: cache.send(cache.viewer_state.forget(ids)),
+            lambda ids: cache.change(cache.viewer_state.forget(ids), _EVERYTHING),
         ),
         lists("home_timelines", cache.homes, graph.timelines.home_to_cache),
         lists("user_timelines", cache.authors, lambda id_, n: (graph.timelines.authors([id_], Bounds(), n)[id_], [])),
@@ -124,7 +131,8 @@ def _wrong_lists(
 def _drop(cache: Cache, lists: Lists, owners: Collection[int]) -> None:
     for owner in owners:
         cached = cache.valkey.one(lists.whole(owner))
-        cache.send(cache.tweets.forget(id_ for id_, _ in (cached.entries if cached else ())) + lists.forget([owner]))
+        tweet_ids = tuple(id_ for id_, _ in (cached.entries if cached else ()))
+        cache.change(cache.tweets.forget(tweet_ids) + lists.forget([owner]), Evictions(tweets=tweet_ids))
 
 
 def _wrong_documents(graph: Graph, search: SearchStore, kind: Kind, batch: Batch) -> set[int]:

@@ -24,7 +24,7 @@ BUSY_PAUSE = 10 * SECOND
 class Consumer:
     name: str
     handle: Callable[[list[Any]], object]
-    # Milliseconds between looks at the outbox, and until the events of a dead worker are taken over.
+    # Milliseconds between batches that are not full, and until the events of a dead worker are taken over.
     every: int
     lease: int = 10 * SECOND
     batch: int = 500

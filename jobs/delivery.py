@@ -76,6 +76,10 @@ class DeliveryWorker:
         self._outbox.release(self.name, crowded, due=now + CROWDED_PAUSE)
         return len(leased)
 
+    def is_busy(self) -> bool:
+        """Say whether any request is under way, which a later step must settle."""
+        return bool(self._under_way)
+
     def drain(self) -> None:
         while self.step() or self._under_way:
             wait(self._under_way)

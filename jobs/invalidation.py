@@ -1,5 +1,6 @@
 """Brings the cache into line with an import or a purge. What is outdated is dropped, and the next read pulls it."""
 
+from cache.changes import Evictions
 from cache.store import Cache
 from core.events import Invalidation
 from core.live import StreamMessage
@@ -11,12 +12,14 @@ def invalidate(graph: Graph, cache: Cache, batches: list[Invalidation]) -> None:
     viewers = {id_ for batch in batches for id_ in batch.viewers}
     # A new tweet may have the id of one that the cache knows to be gone.
     tweets = {id_ for batch in batches for id_ in (*batch.tweets, *batch.new_tweets, *batch.deleted_tweets)}
-    cache.send(
+    accounts = {id_ for batch in batches for id_ in batch.accounts}
+    cache.change(
         cache.tweets.forget(tweets)
-        + cache.accounts.forget({id_ for batch in batches for id_ in batch.accounts})
+        + cache.accounts.forget(accounts)
         + cache.viewer_state.forget(viewers)
         + cache.authors.forget(authors)
-        + cache.homes.forget(viewers | authors)
+        + cache.homes.forget(viewers | authors),
+        Evictions(tuple(tweets), tuple(accounts), tuple(viewers), all_users=True),
     )
     if viewers:
         cache.channel.publish(StreamMessage(users=tuple(viewers)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from cache.store import Cache
 from core.clock import Clock
 from core.events import Announce, Posted, Reacted
 from core.notifications import Cause, causes_of, is_announced
@@ -17,11 +18,13 @@ class Notifier:
     def __init__(
         self,
         graph: Graph,
+        cache: Cache,
         clock: Clock,
         hydrate_each: Callable[[Mapping[int, HydrationRequest]], Mapping[int, HydrationState]],
         to_webhook: bool,
     ) -> None:
         self._graph = graph
+        self._cache = cache
         self._clock = clock
         self._hydrate_each = hydrate_each
         self._to_webhook = to_webhook
@@ -62,4 +65,4 @@ class Notifier:
         )
         # Someone whom the gate hides gets a group of their own, where they cannot make a read group unread again.
         groups |= {c: c.key for c in joining if not notifies(state[c.recipient_id], c.kind, c.actor_id)}
-        self._graph.notifications.record(groups, follow_ups, self._to_webhook)
+        self._cache.after_commit(self._graph.notifications.record(groups, follow_ups, self._to_webhook))

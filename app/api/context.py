@@ -82,7 +82,7 @@ def authenticate(prefetch: Prefetch | None = None) -> Caller:
         raise Invalid("invalid_acting_user", "The Wrenfeed-User header takes a user's id or @username.")
     # An upload was counted when its head was admitted. Its token is checked again, as it may have been revoked since.
     rate_limit = None if UPLOADER in environ else permission.rate_limit_for(environ["REQUEST_METHOD"].upper())
-    environ[CALLER] = known = wrenfeed().access.authenticate(secret.strip(), act_as, prefetch, rate_limit)
+    environ[CALLER] = known = wrenfeed().authenticator.authenticate(secret.strip(), act_as, prefetch, rate_limit)
     if permission.scope:
         known.require(permission.scope)
     return known

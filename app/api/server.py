@@ -28,6 +28,7 @@ def load_app() -> Flask:
     wrenfeed.reporter.start("api")
     with suppress(Unavailable):
         wrenfeed.graph.warm_up()
+        wrenfeed.authenticator.may_remember()
     app = create_app(wrenfeed)
     # What exists by now lives as long as the process, so the collector need not look through it again and again.
     gc.freeze()

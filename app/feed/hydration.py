@@ -1,4 +1,4 @@
-"""Turns ids into the facts that the gate and the views need, in batches: from Valkey, and the rest from the graph."""
+"""Turns ids into what the gate needs, in batches: from the process's memory, then Valkey, then the graph."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -37,7 +37,9 @@ class Hydrator:
             new_users = [id_ for id_ in users if id_ and id_ not in state.accounts]
             if not new_tweets and not new_users:
                 return state
-            self._fetch(state, new_tweets[:FETCH_SIZE], new_users[:FETCH_SIZE])
+            batch = new_tweets[:FETCH_SIZE], new_users[:FETCH_SIZE]
+            if not (state.uses_memory and self._add_remembered(state, *batch)):
+                self._fetch(state, *batch)
 
     def hydrate_each(self, wanted: Mapping[int, HydrationRequest]) -> dict[int, HydrationState]:
         """`hydrate` for many viewers, who share all but their ties. Nothing more may be loaded into these facts."""
@@ -64,41 +66,57 @@ class Hydrator:
 
     def profiles(self, state: HydrationState, user_ids: Collection[int]) -> dict[int, Profile]:
         """Load whole profiles, with their counters."""
+        if state.uses_memory:
+            return self._cache.memory.recall(self._cache.memory.profiles, list(user_ids), self._graph.users.profiles)
         return self._graph.users.profiles(user_ids) if user_ids else {}
 
     def warm(self, tweet_ids: Sequence[int], user_ids: Sequence[int]) -> None:
         """Cache what a delivery is about to make many people read."""
         self.hydrate(HydrationState(NOBODY), tweet_ids, user_ids)
 
-    def _fetch(self, state: HydrationState, tweet_ids: list[int], user_ids: list[int]) -> None:
-        cache, graph = self._cache, self._graph
-        try:
-            tweets, accounts, viewer_state = cache.valkey.many(
-                [
-                    cache.tweets.lookup(tweet_ids),
-                    cache.accounts.lookup(user_ids),
-                    cache.viewer_state.lookup(state.viewer_id, user_ids, tweet_ids),
-                ]
-            )
-        except CacheUnavailable:
-            tweets, accounts, viewer_state = {}, {}, None
-        hits = len(tweets) + len(accounts)
-        self._meter.lookups("object", hits, len(tweet_ids) + len(user_ids) - hits)
-        if len(tweets) < len(tweet_ids):
-            missing = [id_ for id_ in tweet_ids if id_ not in tweets]
-            tweets |= cache.tweets.fill(missing, graph.tweets.by_id, self._stays_gone)
-        if len(accounts) < len(user_ids):
-            missing = [id_ for id_ in user_ids if id_ not in accounts]
-            accounts |= cache.accounts.fill(missing, graph.users.accounts, self._stays_gone)
+    def _add_remembered(self, state: HydrationState, tweet_ids: list[int], user_ids: list[int]) -> bool:
+        """Add what the process remembers, and return whether that was everything."""
+        memory = self._cache.memory
+        if not state.viewer_is_whole and (whole := memory.viewers.held.get(state.viewer_id)):
+            state.relations, state.tweet_relations, state.viewer_is_whole = whole.relations, whole.tweet_relations, True
+        tweets, accounts = memory.tweets.find(tweet_ids), memory.accounts.find(user_ids)
         state.tweets |= tweets
         state.accounts |= accounts
-        if state.viewer_id != NOBODY:
-            self._add_viewer_state(
-                state,
-                viewer_state or self._load_viewer_state(state.viewer_id, user_ids, tweet_ids),
-                user_ids,
-                tweet_ids,
+        self._meter.lookups("object", len(tweets) + len(accounts), 0)
+        has_objects = len(tweets) == len(tweet_ids) and len(accounts) == len(user_ids)
+        return has_objects and (state.viewer_is_whole or state.viewer_id == NOBODY)
+
+    def _fetch(self, state: HydrationState, tweet_ids: list[int], user_ids: list[int]) -> None:
+        """Add those of the objects that `state` lacks, and the viewer's relations to all of them."""
+        cache, graph, viewer_id = self._cache, self._graph, state.viewer_id
+        new_tweets = [id_ for id_ in tweet_ids if id_ not in state.tweets]
+        new_users = [id_ for id_ in user_ids if id_ not in state.accounts]
+        needs_viewer = viewer_id != NOBODY and not state.viewer_is_whole
+        is_unknown = needs_viewer and state.uses_memory and viewer_id not in cache.memory.viewers.held
+        epoch = cache.memory.epoch
+        try:
+            tweets, accounts, viewer_state, whole = cache.valkey.many_or_none(
+                cache.tweets.lookup(new_tweets) if new_tweets else None,
+                cache.accounts.lookup(new_users) if new_users else None,
+                cache.viewer_state.lookup(viewer_id, user_ids, tweet_ids) if needs_viewer else None,
+                cache.viewer_state.whole(viewer_id) if is_unknown else None,
             )
+        except CacheUnavailable:
+            tweets = accounts = viewer_state = whole = None
+        tweets, accounts = tweets or {}, accounts or {}
+        if state.uses_memory:
+            cache.memory.remember(cache.memory.tweets, tweets, epoch)
+            cache.memory.remember(cache.memory.accounts, accounts, epoch)
+            cache.memory.remember(cache.memory.viewers, whole, epoch)
+
+        missing_tweets = [id_ for id_ in new_tweets if id_ not in tweets]
+        missing_users = [id_ for id_ in new_users if id_ not in accounts]
+        self._meter.lookups("object", len(tweets) + len(accounts), len(missing_tweets) + len(missing_users))
+        state.tweets |= tweets | cache.tweets.fill(missing_tweets, graph.tweets.by_id, self._stays_gone)
+        state.accounts |= accounts | cache.accounts.fill(missing_users, graph.users.accounts, self._stays_gone)
+        if needs_viewer:
+            viewer_state = viewer_state or self._load_viewer_state(viewer_id, user_ids, tweet_ids)
+            self._add_viewer_state(state, viewer_state, user_ids, tweet_ids)
 
     def _load_viewer_state(self, viewer_id: int, user_ids: list[int], tweet_ids: list[int]) -> ViewerState:
         with suppress(CacheUnavailable):

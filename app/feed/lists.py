@@ -9,6 +9,9 @@ from core.paging import MAX_HIDDEN, Bounds, Row, Window, window_of
 from core.tweets import Tweet
 from core.visibility import HydrationState, visible_account
 
+# How many of a list's newest rows a process remembers: the first page, unless it is a long one.
+HEAD_LENGTH = 50
+
 Key = TypeVar("Key")
 # Gives the next rows within some bounds, up to a limit. A row starts with its position in the list.
 Source = Callable[[Bounds, int], Window[Any]]
@@ -34,3 +37,15 @@ class UserList(NamedTuple):
 def from_graph(query: Callable[[Key, Bounds, int], Sequence[Row]], key: Key) -> Source:
     """Return the source of a list that is read straight from the graph."""
     return lambda bounds, limit: window_of(query(key, bounds, limit), limit)
+
+
+def with_head(head: Sequence[Row], is_whole: bool, rest: Source) -> Source:
+    """Return a source that answers from a list's newest rows as far as they go, and from `rest` beyond."""
+
+    def source(bounds: Bounds, limit: int) -> Window[Row]:
+        rows = [row for row in head if bounds.after < row[0] < bounds.before]
+        if is_whole or head[-1][0] <= bounds.after:
+            return window_of((rows[::-1] if bounds.upward else rows)[:limit], limit)
+        return Window(rows[:limit], last=False) if rows and not bounds.upward else rest(bounds, limit)
+
+    return source

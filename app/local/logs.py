@@ -1,5 +1,6 @@
 """A child's output, kept in a file of bounded size."""
 
+import time
 from collections import deque
 from contextlib import suppress
 from io import BufferedIOBase
@@ -7,6 +8,7 @@ from pathlib import Path
 
 MAX_BYTES = 10 * 2**20
 _CHUNK_BYTES = 2**16
+_PAUSE_SECONDS = 0.02
 _TAIL_LINES = 15
 
 
@@ -25,6 +27,9 @@ class Log:
                 # Reading goes on when the disk is full, or the child would block on its pipe.
                 with suppress(OSError):
                     self._append(chunk)
+                # A busy child's lines then come many at once. Waking for each took 8% of a core.
+                if len(chunk) < _CHUNK_BYTES // 4:
+                    time.sleep(_PAUSE_SECONDS)
 
     def quote(self) -> str:
         """The end of the latest run's output, without the stack frames that would push a Java error out of sight."""

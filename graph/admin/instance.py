@@ -37,6 +37,11 @@ _REQUEST = Query("instance.request_job", "MERGE (:JobRequest {name: $name})")
 
 _REQUESTED = Query("instance.requested_jobs", "MATCH (r:JobRequest) RETURN collect(r.name)")
 
+_SCHEDULE = Query(
+    "instance.schedule",
+    "RETURN COLLECT { MATCH (r:JobRequest) RETURN r.name }, COLLECT { MATCH (j:Job) RETURN properties(j) }",
+)
+
 _TAKE_REQUEST = Query("instance.take_request", "MATCH (r:JobRequest {name: $name}) DELETE r")
 
 
@@ -94,6 +99,11 @@ class Instance:
 
     def requested_jobs(self) -> set[str]:
         return set(self._db.run(_REQUESTED)[0][0])
+
+    def schedule(self) -> tuple[set[str], dict[str, JobRun]]:
+        """Return `requested_jobs` and `job_runs`, from one query."""
+        requested, runs = self._db.run(_SCHEDULE)[0]
+        return set(requested), {run["name"]: msgspec.convert(run, JobRun) for run in runs}
 
     def take_request(self, name: str) -> None:
         self._db.run(_TAKE_REQUEST, name=name)

@@ -2,11 +2,13 @@
 
 import msgspec
 
-from core.notifications import Notification
+from core.events import Changed
+from core.notifications import NewestNotifications, Notification
 from core.paging import Bounds, Window
 from graph.database import Database, Query, Transaction
 from graph.locks import lock
 from graph.notifications.notifications import GROUP_FIELDS
+from graph.outbox import emit
 from graph.visibility import SEES_NOTIFICATION, filtered_walk, walk_parameters, walked
 
 _WALK = """
@@ -19,6 +21,14 @@ LISTED = {
     )
     for upward, order in ((False, "DESC"), (True, "ASC"))
 }
+_NEWEST = Query(
+    "notifications.newest",
+    f"""
+    MATCH (u:User {{id: $viewer_id}})
+    RETURN COLLECT {{ {_WALK} RETURN n {GROUP_FIELDS} ORDER BY n.listed_for DESC, n.id DESC LIMIT $limit }},
+           u.notifications_read
+    """,
+)
 _MARKER = Query("notifications.marker", "MATCH (u:User {id: $user_id}) RETURN u.notifications_read")
 _MARK = Query(
     "notifications.mark",
@@ -35,14 +45,21 @@ class Inbox:
         found, gave_up_at = self._db.run(LISTED[bounds.upward], **walk_parameters(user_id, bounds, limit))[0]
         return walked([(one.id, one) for one in msgspec.convert(found, list[Notification])], limit, gave_up_at)
 
+    def newest(self, user_id: int, limit: int) -> NewestNotifications:
+        """Return a user's newest groups, hidden ones too, and their read marker."""
+        for groups, read_marker in self._db.run(_NEWEST, **walk_parameters(user_id, Bounds(), limit)):
+            return NewestNotifications(msgspec.convert(groups, list[Notification]), read_marker or 0)
+        return NewestNotifications([], 0)
+
     def read_marker(self, user_id: int) -> int:
         return next((row[0] or 0 for row in self._db.run(_MARKER, user_id=user_id)), 0)
 
-    def mark_read(self, user_id: int, up_to_id: int) -> None:
+    def mark_read(self, user_id: int, up_to_id: int) -> Changed:
         """Move the read marker forward, never back. `up_to_id` must not be past the newest notification."""
 
-        def work(tx: Transaction) -> None:
+        def work(tx: Transaction) -> Changed:
             lock(tx, users=[user_id])
             tx.run(_MARK, user_id=user_id, id=up_to_id)
+            return emit(tx, Changed(users=(user_id,)))
 
-        self._db.write(work)
+        return self._db.write(work)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from core.clock import MINUTE
-from core.events import Announce, Event, Notified, Push, WebhookDelivery
+from core.events import Announce, Changed, Event, Notified, Push, WebhookDelivery
 from core.ids import time_of
 from core.notifications import MAX_REQUEST_NOTICES, NAMED_ACTORS, Cause, Notification
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
@@ -164,22 +164,22 @@ class Notifications:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, groups: Mapping[Cause, str], follow_ups: Sequence[Announce], to_webhook: bool) -> None:
+    def record(self, groups: Mapping[Cause, str], follow_ups: Sequence[Announce], to_webhook: bool) -> Changed:
         """Bring these causes, each with the group that it would join, into line with the graph. Safe to repeat.
 
         Of causes with one key, the first that is not switched off counts. With `to_webhook`, the webhook is told too.
         """
 
-        def work(tx: Transaction) -> None:
+        def work(tx: Transaction) -> Changed:
             # The live horizon goes by the event's id, which must therefore be below those of its notifications.
             event_id = tx.new_id()
             events = _record(tx, groups, to_webhook) if groups else []
             rows = event_rows(event_id, events[0]) if events else []
             rows += [row for event in events[1:] for row in event_rows(tx.new_id(), event)]
             add_events(tx, rows + [row for one in follow_ups for row in event_rows(tx.new_id(), one, one.due)])
+            return next((event for event in events if isinstance(event, Changed)), Changed())
 
-        if groups or follow_ups:
-            self._db.write(work)
+        return self._db.write(work) if groups or follow_ups else Changed()
 
     def prune(self, before: int, limit: int) -> int:
         return self._db.write(lambda tx: _forget(tx, "old", before, limit), BATCH_SECONDS)
@@ -251,4 +251,4 @@ def _record(tx: Transaction, groups: Mapping[Cause, str], to_webhook: bool) -> l
         if head.size <= ALWAYS_PUSHED or time_of(previous) // MINUTE < time_of(head.id) // MINUTE:
             events += [Push(head, id_) for id_ in recipients[head.recipient_id].subscriptions]
             events += [WebhookDelivery(head)] if to_webhook else []
-    return events
+    return [*events, Changed(users=tuple(ids))]

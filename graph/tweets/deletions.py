@@ -10,7 +10,9 @@ from core.tweets import Tombstone, Tweet
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.outbox import ADD_EVENTS, event_rows
 
-_ADD = Query("deletions.add", f"FOREACH (row IN $rows | CREATE (d:Deletion) SET d = row) {ADD_EVENTS}")
+_ADD = Query(
+    "deletions.add", f"FOREACH (row IN $rows | CREATE (d:Deletion) SET d = row) {ADD_EVENTS}", adds_events=True
+)
 
 _QUOTED_BY_ORIGINALS = Query(
     "deletions.quoted_by_originals",

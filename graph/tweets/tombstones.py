@@ -51,4 +51,5 @@ def mark_deleted(tx: Transaction, tweets: Sequence[Tweet]) -> Changed:
     ids = set(tx.run(_MARK_DELETED, ids=[tweet.id for tweet in tweets])[0][0])
     deleted = [tweet for tweet in tweets if tweet.id in ids]
     release(tx, [media.id for tweet in deleted for media in tweet.media])
-    return Changed(tweets=recount(tx, deleted, -1), deleted_tweets=tuple(ids))
+    authors = tuple({tweet.author_id for tweet in deleted})
+    return Changed(tweets=recount(tx, deleted, -1), deleted_tweets=tuple(ids), users=authors)

@@ -38,7 +38,7 @@ _POST = f"""
     RETURN t.id
 """
 
-POST = Query("tweets.post", f"WITH $row AS row {_POST}")
+POST = Query("tweets.post", f"WITH $row AS row {_POST}", adds_events=True)
 
 # One round trip in place of three. It does nothing the second time, and constraints catch two that run at once. Since
 # it commits without asking, it must start soon after its id was taken if it is to end within the commit window.
@@ -53,6 +53,7 @@ _POST_AT_ONCE = Query(
     {_POST}
     """,
     WRITE_SECONDS,
+    adds_events=True,
 )
 
 _LINK = {

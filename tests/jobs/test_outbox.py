@@ -83,7 +83,7 @@ def test_an_event_that_keeps_failing_is_parked_alone_and_can_be_retried(site, an
 
 
 def test_a_large_audience_is_delivered_to_in_chunks(site, ann, bob, monkeypatch):
-    monkeypatch.setattr("graph.followers.CHUNK", 2)
+    monkeypatch.setattr("graph.relationships.followers.CHUNK", 2)
     fans = [site.user(f"fan{number}") for number in range(5)]
     for fan in fans:
         fan.follow(ann)

@@ -21,13 +21,17 @@ class Directory:
         return {handle: user_id for handle, user_id in found.items() if user_id}
 
     def likely_id(self, user: UserRef) -> int | None:
-        """Return a user's id if that takes no round trip."""
-        return user if isinstance(user, int) else None
+        """Guess a user's id with no round trip. A name may have changed hands since it was remembered."""
+        return user if isinstance(user, int) else self._cache.memory.handles.held.get(handle_of(user))
 
-    def id_of(self, user: UserRef) -> int:
+    def id_of(self, user: UserRef, uses_memory: bool = False) -> int:
         if isinstance(user, int):
             return user
-        for user_id in self.ids_by_handle([handle_of(user)]).values():
+        memory, handles = self._cache.memory, [handle_of(user)]
+        found = (
+            memory.recall(memory.handles, handles, self.ids_by_handle) if uses_memory else self.ids_by_handle(handles)
+        )
+        for user_id in found.values():
             return user_id
         raise no_such_user()
 

@@ -25,13 +25,17 @@ class RateLimits:
         self._clock = clock
 
     def spend(self, rate_limit: RateLimit, subject: int | str, counted: int = 0) -> None:
-        """Count one use by a user's id or an address. `counted` is what the call from `ahead` gave, if it was sent."""
+        """Count one use by a user's id or an address. `counted` is what an earlier call gave, if one was sent."""
         if self._on:
             self._hold(rate_limit, counted or self._count(rate_limit, subject, self._clock()))
 
-    def ahead(self, rate_limit: RateLimit | None, token: tuple[int, str]) -> list[Call[int]]:
-        """The counting part of `spend`, to send in the round trip that checks `token`."""
-        return [counters.count_if_genuine(rate_limit, token, self._clock())] if rate_limit and self._on else []
+    def count_for_token(self, rate_limit: RateLimit | None, token: tuple[int, str]) -> Call[int] | None:
+        """Return the counting part of `spend`, to send in the round trip that checks `token`."""
+        return counters.count_if_genuine(rate_limit, token, self._clock()) if rate_limit and self._on else None
+
+    def count_for_user(self, rate_limit: RateLimit | None, user_id: int) -> Call[int] | None:
+        """Return the counting part of `spend`, for a server key that is known to be able to act as users."""
+        return counters.count(rate_limit, user_id, self._clock()) if rate_limit and self._on else None
 
     @contextmanager
     def guess(self, target: str, source: str) -> Iterator[None]:

@@ -5,8 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from app.feed.hydration import Hydrator
-from app.feed.lists import Source
+from app.feed.lists import HEAD_LENGTH, Source, with_head
 from app.feed.visible import VisibleNotification, reveal_notification
+from cache.store import Cache
 from core.callers import Caller
 from core.notifications import MAX_UNREAD, Notification
 from core.paging import Bounds, Page, PageBuilder
@@ -28,8 +29,9 @@ class _Stored(NamedTuple):
 
 
 class Notifications:
-    def __init__(self, graph: Graph, hydrator: Hydrator) -> None:
+    def __init__(self, graph: Graph, cache: Cache, hydrator: Hydrator) -> None:
         self._graph = graph
+        self._cache = cache
         self._hydrator = hydrator
 
     def inbox(self, caller: Caller, bounds: Bounds, count: int) -> Inbox:
@@ -48,7 +50,7 @@ class Notifications:
     def mark_read(self, caller: Caller, up_to_id: int) -> None:
         """Move the marker, as far as the newest visible notification. A hidden one must not show through it."""
         for newest in self.page(caller, Bounds(), 1).items:
-            self._graph.inbox.mark_read(caller.user.id, min(up_to_id, newest.id))
+            self._cache.after_commit(self._graph.inbox.mark_read(caller.user.id, min(up_to_id, newest.id)))
 
     def shown(self, groups: Sequence[Notification]) -> list[VisibleNotification | None]:
         """Return new notifications of any recipients, each as its own recipient sees it now."""
@@ -59,8 +61,15 @@ class Notifications:
         return [reveal_notification(states[group.recipient_id], group, read_marker=0) for group in groups]
 
     def _stored(self, state: HydrationState) -> _Stored:
-        inbox, user_id = self._graph.inbox, state.viewer_id
-        return _Stored(partial(inbox.listed, user_id), inbox.read_marker(user_id))
+        inbox, memory, user_id = self._graph.inbox, self._cache.memory, state.viewer_id
+        source = partial(inbox.listed, user_id)
+        if not state.uses_memory:
+            return _Stored(source, inbox.read_marker(user_id))
+        head = memory.recall(memory.inboxes, [user_id], lambda _: {user_id: inbox.newest(user_id, HEAD_LENGTH)})[
+            user_id
+        ]
+        rows = [(group.id, group) for group in head.groups]
+        return _Stored(with_head(rows, len(rows) < HEAD_LENGTH, source), head.read_marker)
 
     def _page(self, state: HydrationState, stored: _Stored, bounds: Bounds, count: int) -> Page[VisibleNotification]:
         builder = PageBuilder[VisibleNotification](bounds, count)

@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from app.feed.lists import Source, UserList, from_graph
+from app.feed.lists import HEAD_LENGTH, Source, UserList, from_graph, with_head
 from app.feed.reader import Reader
 from app.feed.visible import (
     Relationship,
@@ -68,12 +68,16 @@ class People:
         return pair
 
     def followers(self, caller: Caller, user: UserRef, bounds: Bounds, count: int) -> Page[VisibleProfile]:
-        state, user_id = caller.begin_read(), self._directory.id_of(user)
+        state, user_id = caller.begin_read(), self._directory.id_of(user, caller.uses_memory)
         self._reader.require_activity(state, user_id)
-        return self._reader.users(state, UserList(self._incoming(FOLLOWING, user_id)), bounds, count)
+        source, memory = self._incoming(FOLLOWING, user_id), self._cache.memory
+        if state.uses_memory and bounds == Bounds():
+            head = memory.recall(memory.followers, [user_id], self._newest_followers)[user_id]
+            source = with_head(head, len(head) < HEAD_LENGTH, source)
+        return self._reader.users(state, UserList(source), bounds, count)
 
     def following(self, caller: Caller, user: UserRef, bounds: Bounds, count: int) -> Page[VisibleProfile]:
-        state, user_id = caller.begin_read(), self._directory.id_of(user)
+        state, user_id = caller.begin_read(), self._directory.id_of(user, caller.uses_memory)
         self._reader.require_activity(state, user_id)
         return self._reader.users(state, UserList(self._outgoing(FOLLOWING, user_id)), bounds, count)
 
@@ -88,6 +92,9 @@ class People:
     def blocks(self, caller: Caller, bounds: Bounds, count: int) -> Page[VisibleProfile]:
         blocked = UserList(self._outgoing(BLOCKING, caller.user.id), listed_as_blocked)
         return self._reader.users(caller.begin_own_read(), blocked, bounds, count)
+
+    def _newest_followers(self, user_ids: list[int]) -> dict[int, list[tuple[int, int]]]:
+        return {id_: self._graph.relations.incoming(FOLLOWING, id_, Bounds(), HEAD_LENGTH) for id_ in user_ids}
 
     def _incoming(self, bit: int, user_id: int) -> Source:
         return from_graph(partial(self._graph.relations.incoming, bit), user_id)

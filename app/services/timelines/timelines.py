@@ -86,6 +86,6 @@ class Timelines:
 
     def _open_to(self, state: HydrationState, user: UserRef) -> int:
         """Return the id of a user whose lists the viewer may see."""
-        user_id = self._directory.id_of(user)
+        user_id = self._directory.id_of(user, state.uses_memory)
         self._reader.require_activity(state, user_id)
         return user_id

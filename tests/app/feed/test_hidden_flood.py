@@ -25,7 +25,7 @@ def root(site, ann, bob, cat):
     return root
 
 
-@pytest.bit_change.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
+@pytest.mark.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
 def test_a_flood_by_someone_hidden_leaves_each_list_as_it_was(site, ann, cat, root, hide):
     hide(site, ann, cat)
 
