@@ -25,7 +25,7 @@ from push.sender import Sender
 
 
 def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _: None) -> Worker:
-    """`progress` hears how far a long job has come."""
+    """Assemble the worker's consumers and jobs. `progress` hears how far a long job has come."""
     graph, cache, clock = wrenfeed.graph, wrenfeed.cache, wrenfeed.clock
     indexer = Indexer(graph, wrenfeed.search)
     verifier = Verifier(graph, cache, wrenfeed.search)
@@ -58,7 +58,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
     jobs = [
         BatchJob("purge", 10 * SECOND, lambda at: purge(graph, at)),
         BatchJob("sweep", 10 * SECOND, lambda at: sweep(graph, wrenfeed.files, at)),
-        BatchJob("unmerge", MINUTE, fan_out.unmerge),
+        BatchJob("celebrities", MINUTE, fan_out.review_celebrities),
         BatchJob("prune", HOUR, lambda at: prune(graph, at)),
         BatchJob("trends", 5 * MINUTE, trends, in_subprocess=True),
         BatchJob("rollup", 10 * MINUTE, lambda at: roll_up(graph, cache, at, clock()), in_subprocess=True),

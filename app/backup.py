@@ -64,7 +64,10 @@ def back_up(settings: Settings, folder: Path) -> Manifest:
 
 
 def restore(settings: Settings, folder: Path) -> Manifest:
-    """The graph comes after the media, so a restore that is cut short leaves an empty instance, and can be repeated."""
+    """Load a backup into an empty instance.
+
+    The graph comes after the media, so a restore that is cut short leaves an empty instance, and can be repeated.
+    """
     progress("comparing checksums")
     manifest = _checked(folder)
     with _alone(settings) as (wrenfeed, server):
@@ -87,7 +90,10 @@ def restore(settings: Settings, folder: Path) -> Manifest:
 
 @contextmanager
 def _alone(settings: Settings) -> Iterator[tuple[Wrenfeed, Neo4j]]:
-    """The stopped instance, with only its Neo4j started. That also recovers one that was killed, which a dump needs."""
+    """Open a stopped instance, with only its Neo4j started.
+
+    That also recovers one that was killed, which a dump needs.
+    """
     if settings.neo4j_url:
         raise SetupError(
             "not_local", "WRENFEED_NEO4J_URL names a Neo4j that Wrenfeed does not run. Use its own neo4j-admin."

@@ -14,7 +14,10 @@ from core.time_limits import COMMANDS
 
 
 def run_in_subprocess(stop: threading.Event, name: str, at: int, lease_lost: threading.Event) -> str:
-    """The worker keeps the job's lease, and records how it went."""
+    """Run a batch job in a child process, and return its summary.
+
+    The worker keeps the job's lease, and records how it went.
+    """
     command = [sys.executable, "-P", "-m", "app.job_subprocess", name, str(at)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
         while child.poll() is None:
@@ -30,7 +33,7 @@ def run_in_subprocess(stop: threading.Event, name: str, at: int, lease_lost: thr
 
 
 def _end_with_worker() -> None:
-    """A killed worker's lease runs out, and the job must not go on beside its next run."""
+    """Exit when the worker does. A killed worker's lease runs out, and the job must not go on beside its next run."""
     os.read(sys.stdin.fileno(), 1)
     os._exit(1)
 

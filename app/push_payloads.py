@@ -36,7 +36,10 @@ _DEEDS: dict[NotificationKind, str] = {
 
 
 class PushPayloads:
-    """Each method gives None for an event of which nothing is left to send."""
+    """Builds the requests for Web Push and the webhook.
+
+    Each method gives None for an event of which nothing is left to send.
+    """
 
     def __init__(
         self,

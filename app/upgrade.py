@@ -11,7 +11,10 @@ QUIET_PERIOD = 30 * SECOND
 
 
 class Upgrade:
-    """Knows of older processes by their heartbeats, each of which names the schema of its release."""
+    """The `upgrade` job.
+
+    It knows of older processes by their heartbeats, each of which names the schema of its release.
+    """
 
     def __init__(self, graph: Graph, heartbeats: TrafficCounts, clock: Clock) -> None:
         self._graph = graph
@@ -20,7 +23,7 @@ class Upgrade:
         self._quiet_since: int | None = None
 
     def is_due(self) -> bool:
-        """Whether an upgrade is unfinished, and no older process has been seen for the quiet period."""
+        """Say whether an upgrade is unfinished, and no older process has been seen for the quiet period."""
         if self._graph.instance.is_upgraded(LATEST):
             return False
         try:

@@ -49,7 +49,7 @@ from search.store import SearchStore
 
 
 class Wrenfeed:
-    """Make it after any fork: it owns connection pools."""
+    """All the stores and services of one process. Make it after any fork: it owns connection pools."""
 
     def __init__(self, settings: Settings, clock: Clock = system_clock, time_limits: TimeLimits = REQUESTS) -> None:
         if not (settings.neo4j_url and settings.valkey_url and settings.search_url):

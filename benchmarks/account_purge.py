@@ -18,7 +18,7 @@ _BATCH = 5000
 
 
 def _large_account(instance: Instance) -> tuple[int, list[int]]:
-    """A new account with SIZE tweets and SIZE new followers, and those."""
+    """Create an account with SIZE tweets and SIZE new followers, and return it with those."""
     wrenfeed = instance.wrenfeed
     bulk, now = wrenfeed.graph.importing, wrenfeed.clock()
     leaver, fans = wrenfeed.accounts.create(f"leaver_{now}", None).id, []
@@ -33,7 +33,7 @@ def _large_account(instance: Instance) -> tuple[int, list[int]]:
 
 
 def _p99_ms(instance: Instance, tokens: list[str], go_on: Callable[[], bool]) -> float:
-    """Of posting and then reading the home timeline, by one follower after another."""
+    """Return the p99 of posting and then reading the home timeline, by one follower after another."""
     times = []
     with requests.Session() as session:
         for token in itertools.takewhile(lambda _: go_on(), itertools.cycle(tokens)):

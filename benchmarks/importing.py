@@ -20,7 +20,10 @@ BARE_BATCH = 10_000
 
 
 def bare_follows_rate(home: Path, path: Path) -> float:
-    """Follows a second on a Neo4j of its own. Parsing, creating the users and finding their ids are not timed."""
+    """Measure how many follows a second the bare Cypher writes, on a Neo4j of its own.
+
+    Parsing, creating the users and finding their ids are not timed.
+    """
     with Table(path) as table:
         pairs = [
             (row.follower.lower(), row.followee.lower()) for row in read_follows(table) if isinstance(row, FollowRow)

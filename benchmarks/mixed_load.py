@@ -26,7 +26,7 @@ _LENGTH = re.compile(rb"^HTTP/1.1 20[01] .*content-length: (\d+)", re.DOTALL | r
 
 
 def _mix(instance: Instance) -> list[bytes]:
-    """Each author is followed by one of the readers at least."""
+    """Return the requests of the mixed load. Each author is followed by one of the readers at least."""
     readers, chance = warm_readers(instance), random.Random(1)
     followees = instance.wrenfeed.graph.followers.followees(readers)
     posts = post_requests(instance, [chance.choice(sorted(ids)) for ids in followees.values() if ids])
@@ -56,10 +56,10 @@ def run(instance: Instance) -> list[Figure]:
 
 
 def _deliveries(instance: Instance, done: Event) -> dict[int, float]:
-    """Fan-out tells the gateways of a tweet once every list has it."""
+    """Note when each tweet was delivered. Fan-out tells the gateways of a tweet once every list has it."""
     heard: dict[int, float] = {}
     for batch in instance.wrenfeed.cache.channel.listen():
-        heard |= {id_: time.perf_counter() for news in batch for id_, _ in news.tweets}
+        heard |= {id_: time.perf_counter() for message in batch for id_, _ in message.tweets}
         if done.is_set():
             break
     return heard

@@ -14,7 +14,7 @@ FAVORITES = 20_000
 
 
 def _scatter_favorites(instance: Instance) -> None:
-    """The tweets file has none. A few of the latest tweets get most of them."""
+    """Add favorites, of which the tweets file has none. A few of the latest tweets get most of them."""
     graph, rng = instance.wrenfeed.graph, random.Random(1)
     if not graph.instance.get("bench_favorites"):
         users = [id_ for batch in graph.scans.ids("users", 50_000) for id_ in batch]

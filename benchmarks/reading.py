@@ -24,7 +24,7 @@ _BUSIEST = Query("bench.busiest", "MATCH (u:User) WITH u ORDER BY u.tweets_count
 
 
 def imported_users(instance: Instance) -> list[int]:
-    """In a random order that is the same for each run."""
+    """Return the imported users' ids, in a random order that is the same for each run."""
     users: list[int] = instance.wrenfeed.graph.db.run(_USERS)[0][0]
     random.Random(1).shuffle(users)
     return users
@@ -37,7 +37,7 @@ def _has_full_page(session: requests.Session, instance: Instance, token: str) ->
 
 
 def warm_readers(instance: Instance) -> dict[int, str]:
-    """The tokens, by user, of people whose first page is full and now cached."""
+    """Return the tokens, by user, of people whose first page is full and now cached."""
     tokens = {}
     with requests.Session() as session:
         for user_id in imported_users(instance):

@@ -28,7 +28,7 @@ _SAMPLE = Query(
 
 
 def _queries(instance: Instance) -> Iterator[dict[str, str]]:
-    """Words are drawn from real tweets, so a common word is asked for as often as it is written."""
+    """Yield searches. Words are drawn from real tweets, so a common word is asked for as often as it is written."""
     rng, sample = random.Random(1), instance.wrenfeed.graph.db.run(_SAMPLE)[0][0]
     while True:
         author, text = rng.choice(sample)

@@ -77,7 +77,7 @@ async def _open_all(instance: Instance, key: str, users: list[int]) -> list[Clie
 
 
 class _Stopwatch(asyncio.Protocol):
-    """Stands in for a stream's client, since thousands of real ones would take the cores from the gateway."""
+    """A stand-in for a stream's client, since thousands of real ones would take the cores from the gateway."""
 
     def __init__(self) -> None:
         self.arrivals: list[float] = []

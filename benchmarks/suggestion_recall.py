@@ -40,7 +40,10 @@ def read_network(path: Path) -> Network:
 
 
 def evaluate(network: Network, seed: int) -> dict[str, tuple[float, float]]:
-    """Each method's recall, with all candidates and with existing followers left out. None sees a hidden follow."""
+    """Return each method's recall, with all candidates and with existing followers left out.
+
+    None sees a hidden follow.
+    """
     random = np.random.default_rng(seed)
     users = np.sort(random.permutation(np.flatnonzero(degrees(network.follows) >= MIN_FOLLOWS))[:USERS])
     if not len(users):
@@ -64,7 +67,7 @@ def _rankings(scores: Iterable[Matrix]) -> Iterator[Vector]:
 def _recall(
     users: Vector, rankings: Iterable[Vector], left: Matrix, followers: Matrix, hidden: Matrix
 ) -> tuple[float, float]:
-    """The mean, over users, of the share of their hidden follows that is in their top ten."""
+    """Return the mean, over users, of the share of their hidden follows that is in their top ten."""
     shares: tuple[list[float], list[float]] = ([], [])
     for user, ranking in zip(users.tolist(), rankings, strict=True):
         followed, fans, wanted = (

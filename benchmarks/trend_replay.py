@@ -30,7 +30,10 @@ Step = tuple[int, set[str]]
 
 
 def replay(times: Sequence[int], posts: Sequence[Post], ranking: Ranking) -> Iterator[Step]:
-    """`times` rise, and are those of `posts`. The first day only serves as a baseline."""
+    """Yield the trends at each step of a history.
+
+    `times` rise, and are those of `posts`. The first day only serves as a baseline.
+    """
 
     def tally(start: int, end: int) -> Tally:
         return Tally(posts[bisect_left(times, start) : bisect_left(times, end)])
@@ -44,13 +47,13 @@ def replay(times: Sequence[int], posts: Sequence[Post], ranking: Ranking) -> Ite
 
 
 def delay(steps: Sequence[Step], keys: set[str], start: int) -> int | None:
-    """Minutes from a burst's start to the first step that lists it."""
+    """Return the minutes from a burst's start to the first step that lists it."""
     return next(
         ((at - start) // MINUTE for at, listed in steps if start <= at <= start + PATIENCE and keys & listed), None
     )
 
 
-def load(path: Path, reader: TermReader) -> tuple[list[int], list[Post]]:
+def read_posts(path: Path, reader: TermReader) -> tuple[list[int], list[Post]]:
     with Table(path) as table:
         rows = read_tweets(table, max_length=1000, now_ms=system_clock(), date_order=None, zone=None)
         tweets = sorted((row for row in rows if isinstance(row, TweetRow)), key=lambda row: row.created_ms)
@@ -72,7 +75,7 @@ def main(tweets: Path, bursts: Path, language: LanguageName, shuffles: int) -> N
     labels = json.loads(bursts.read_text(encoding="utf-8"))
     reader = TermReader(Language(language))
     ranking = Ranking(reader, RuntimeSettings())
-    times, posts = load(tweets, reader)
+    times, posts = read_posts(tweets, reader)
     steps = list(replay(times, posts, ranking))
 
     found = []

@@ -56,7 +56,10 @@ def posting(instance: Instance) -> list[Figure]:
 
 
 def _bare_process(settings: Settings, authors: list[int], seconds: int, process: int) -> float:
-    """The driver gets as many processes and threads as the API has."""
+    """Measure one process's rate of bare Cypher writes.
+
+    The driver gets as many processes and threads as the API has.
+    """
     assert settings.neo4j_url is not None
     entities, lanes = resolve_entities(parse_tweet(TEXT, len(TEXT)), {}), settings.api_workers * settings.api_threads
     credentials = settings.neo4j_user, settings.neo4j_password.get_secret_value()

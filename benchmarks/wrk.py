@@ -26,7 +26,7 @@ end
 
 
 def request(path: str, token: str, body: object = None) -> bytes:
-    """A GET or, with a body, a POST, as it goes over the wire."""
+    """Return a GET or, with a body, a POST, as it goes over the wire."""
     common = f"{path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
     if body is None:
         return f"GET {common}\r\n".encode()
@@ -35,7 +35,7 @@ def request(path: str, token: str, body: object = None) -> bytes:
 
 
 def drive(instance: Instance, requests: Sequence[bytes]) -> float:
-    """Sends `requests` round and round, and gives the rate."""
+    """Send `requests` round and round, and return the rate."""
     script, listed = instance.scratch / "load.lua", instance.scratch / "requests"
     script.write_text(_SCRIPT)
     listed.write_bytes(b"\0".join(requests))

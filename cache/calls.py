@@ -26,7 +26,7 @@ def as_is(reply: Any) -> Any:
 
 
 class Script:
-    """Lua, joined from files in cache/lua. All the keys of one call must be in one bucket."""
+    """A Lua script, joined from files in cache/lua. All the keys of one call must be in one bucket."""
 
     def __init__(self, *names: str) -> None:
         source = b"\n".join((files("cache") / "lua" / f"{name}.lua").read_bytes() for name in names)

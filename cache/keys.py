@@ -17,22 +17,25 @@ def key_for(kind: bytes, id_: int) -> bytes:
 
 
 def keys_for(kind: bytes, ids: Sequence[int]) -> list[bytes]:
-    """`key_for` each of some ids of one bucket."""
+    """Return the `key_for` of each of some ids of one bucket."""
     return list(map((b"%b{%d}%%d" % (kind, ids[0] % BUCKETS)).__mod__, ids))
 
 
 def own_slot(kind: bytes) -> Callable[[int], bytes]:
-    """Names keys that never meet in a script. A page needs dozens, and this costs a third of `key_for`."""
+    """Return a function that names keys which never meet in a script.
+
+    A page needs dozens, and this costs a third of `key_for`.
+    """
     return (kind + b"{%d}").__mod__
 
 
 def named_key(kind: bytes, name: str) -> bytes:
-    """The tag is never empty, whatever `name` holds."""
+    """Return the key of something that has a name. The tag is never empty, whatever `name` holds."""
     return b"{%b:%b}" % (kind, name.encode())
 
 
 def token_key(token: tuple[int, str]) -> bytes:
-    """From a user's id and a digest, in that user's bucket."""
+    """Return a token's key, in its user's bucket, from that user's id and the token's digest."""
     return key_for(b"token", token[0]) + b":" + token[1].encode()
 
 

@@ -1,4 +1,4 @@
-"""The counters behind rate limits: one per allowance, subject and window, which expires by itself."""
+"""The counters behind rate limits: one per rate limit, subject and window, which expires by itself."""
 
 from hashlib import blake2b
 
@@ -11,12 +11,15 @@ _COUNT = Script("limit_count")
 
 
 def count(rate_limit: RateLimit, subject: int | str, now: int, amount: int = 1) -> Call[int]:
-    """Gives the window's sum. A call that is sent twice counts twice, which costs its subject one request."""
+    """Count uses of a rate limit, and give the window's sum.
+
+    A call that is sent twice counts twice, which costs its subject one request.
+    """
     return _COUNT.call([_key(rate_limit, subject, now)], [amount, rate_limit.window // SECOND])
 
 
 def count_if_genuine(rate_limit: RateLimit, token: tuple[int, str], now: int) -> Call[int]:
-    """Counts for the user whom a token names if the cache vouches for that token, and else gives 0."""
+    """Count a use for the user whom a token names if the cache vouches for that token, and else give 0."""
     return _COUNT.call([_key(rate_limit, token[0], now), token_key(token)], [1, rate_limit.window // SECOND])
 
 

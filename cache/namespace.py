@@ -35,7 +35,7 @@ _STATE_WORDS = ("BUSY", "MISCONF", "NOREPLICAS")
 
 
 class CommandRefused(Exception):
-    """Valkey is in order, and refused a command."""
+    """An error for a command that Valkey refused, though it is in order."""
 
 
 def send_raw(client: redis.Redis, commands: Iterable[tuple[Argument, ...]]) -> list[Any]:

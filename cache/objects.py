@@ -40,7 +40,7 @@ class ObjectCache(Generic[K, V]):
         self._key = key
 
     def lookup(self, ids: Sequence[K]) -> Call[dict[K, V | None]]:
-        """What is cached of `ids`, with None for an object that is known to be gone."""
+        """Read what is cached of `ids`, with None for an object that is known to be gone."""
 
         def parse(values: list[bytes | None]) -> dict[K, V | None]:
             return {

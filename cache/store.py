@@ -43,7 +43,7 @@ def _signals(valkey: Valkey, kind: type[V], name: bytes) -> ObjectCache[tuple[in
 
 
 def _stream_holders(change: Changed) -> list[int]:
-    """Those whose open streams must end, or follow other authors."""
+    """Return the users whose open streams must end, or follow other authors."""
     return [
         *(viewer_state.user_id for viewer_state in change.viewer_state if viewer_state.reshapes_home),
         *(user_id for user_id, _ in change.revoked_tokens),
@@ -94,7 +94,7 @@ class Cache:
         self.wake_ups = WakeUps(valkey)
 
     def stream(self, calls: Iterator[Call[object]]) -> None:
-        """For very many calls, in any order. Valkey works on one trip while the next is made."""
+        """Send very many calls, in any order. Valkey works on one trip while the next is made."""
         with ThreadPoolExecutor(2) as senders:
             trips = iter(lambda: list(islice(calls, CALLS_PER_TRIP // 4)), [])
             for _ in senders.map(self.valkey.many, trips):
@@ -129,12 +129,18 @@ class Cache:
             self.channel.publish(StreamMessage(users=tuple(users), revoked_keys=keys))
 
     def after_commit(self, change: Changed) -> None:
-        """For the writer of `change`. If Valkey misses this, the same change in the outbox repairs it."""
+        """Apply the writer's own change to the cache.
+
+        If Valkey misses this, the same change in the outbox repairs it.
+        """
         with suppress(CacheUnavailable):
             self.apply(change)
 
     def after_post(self, tweet: Tweet, runtime_settings: RuntimeSettings) -> None:
-        """Authors see their own tweets at once. If Valkey misses this, fan-out does it again."""
+        """Put a new tweet in its author's lists, so that they see it at once.
+
+        If Valkey misses this, fan-out does it again.
+        """
         with suppress(CacheUnavailable):
             self.push_own({tweet.author_id: pack_entries([(tweet.id, tweet.author_id)])}, runtime_settings)
 

@@ -40,7 +40,7 @@ class Slice(NamedTuple):
     # The list has every entry with a higher id than this.
     floor: int
     # Authors whose tweets the list leaves out, to be merged in from their own.
-    merged: list[int]
+    celebrities: list[int]
 
 
 # Reads some owners' newest entries from the graph: for each, the entries and the authors that they leave out.
@@ -59,8 +59,8 @@ def _parse_slice(reply: list[bytes] | None) -> Slice | None:
     if not reply:
         return None
     entries, trailer = reply
-    merged = [id_ for (id_,) in _ID.iter_unpack(trailer[9:])]
-    return Slice(list(_ENTRY.iter_unpack(entries)), _ID.unpack_from(trailer)[0], merged)
+    celebrities = [id_ for (id_,) in _ID.iter_unpack(trailer[9:])]
+    return Slice(list(_ENTRY.iter_unpack(entries)), _ID.unpack_from(trailer)[0], celebrities)
 
 
 class Lists:
@@ -75,14 +75,14 @@ class Lists:
         return min(runtime_settings.timeline_length, self._most or runtime_settings.timeline_length)
 
     def lookup(self, owner: int, bounds: Bounds, limit: int, seconds: int) -> Call[Slice | None]:
-        """A read keeps a list alive for `seconds` more."""
+        """Read part of a cached timeline, and keep it alive for `seconds` more."""
         return _READ.call([key_for(self._kind, owner)], _read_arguments(bounds, limit, seconds), _parse_slice)
 
     def exists(self, owner: int) -> Call[bool]:
         return Call((b"EXISTS",), [key_for(self._kind, owner)], (), bool)
 
     def whole(self, owner: int) -> Call[Slice | None]:
-        """This does not keep the list alive."""
+        """Read a whole cached timeline, without extending its expiry."""
 
         def parse(items: list[bytes]) -> Slice | None:
             return _parse_slice([b"".join(items[:-1]), items[-1]]) if items and items[-1][8:9] == b"C" else None
@@ -134,13 +134,16 @@ class Lists:
         owner: int,
         lease: bytes,
         pulled: Sequence[Entry],
-        merged: Sequence[int],
+        celebrities: Sequence[int],
         runtime_settings: RuntimeSettings,
     ) -> Call[object]:
-        """`pulled` is the newest entries: one more than the capacity, if there are that many."""
+        """Complete a leased list.
+
+        `pulled` is the newest entries: one more than the capacity, if there are that many.
+        """
         capacity = self.capacity(runtime_settings)
         floor = pulled[capacity][0] if len(pulled) > capacity else 0
-        trailer = _ID.pack(floor) + b"C" + b"".join(map(_ID.pack, merged))
+        trailer = _ID.pack(floor) + b"C" + b"".join(map(_ID.pack, celebrities))
         arguments = (lease, runtime_settings.idle_seconds, trailer, pack_entries(pulled[:capacity]))
         return _FILL.call([key_for(self._kind, owner)], arguments)
 
@@ -200,7 +203,7 @@ class WatermarkCache:
         return None if watermark is None else Progress(int(watermark), _decode_late(late) if late else ())
 
     def set(self, progress: Progress) -> None:
-        # The late commits go first, so that no reader gets a horizon that has passed one without hearing of it.
+        # The late commits go first, so that no reader gets a watermark that has passed one without hearing of it.
         values = {_LATE_COMMITS: msgpack.encode(progress.late_commits)} if progress.late_commits else {}
         values[_WATERMARK] = b"%d" % progress.watermark
         self._valkey.many([Call((b"SET",), [key], [value, b"EX", 86_400], as_is) for key, value in values.items()])

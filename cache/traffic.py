@@ -1,4 +1,4 @@
-"""Load figures: running totals, the same counts by period, each process's pulse, and each day's visitors."""
+"""Traffic figures: running totals, the same counts by period, each process's heartbeat, and each day's visitors."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class TrafficCounts:
         self._valkey = valkey
 
     def add(self, report: Report) -> None:
-        """Safe to repeat."""
+        """Add a process's report to the counts. It is safe to repeat."""
         keys = [b"{load}seen:" + report.name.encode(), _TOTALS, *(_period(step, report.at) for step, _ in RESOLUTIONS)]
         arguments: list[Argument] = [365 * DAY // SECOND, *(kept // SECOND for _, kept in RESOLUTIONS)]
         for measure, amount in report.counts.items():
@@ -77,7 +77,7 @@ class TrafficCounts:
         self._valkey.one(Call((b"HSET",), [_HEARTBEATS], [process, msgspec.msgpack.encode(heartbeat)], as_is))
 
     def heartbeats(self, now: int) -> list[Heartbeat]:
-        """Those of the living. The others are forgotten."""
+        """Return the heartbeats of the processes that run now, and forget the others."""
         reply = self._valkey.one(Call((b"HGETALL",), [_HEARTBEATS], (), as_is))
         heartbeats = {
             k: msgspec.msgpack.decode(v, type=Heartbeat) for k, v in zip(reply[::2], reply[1::2], strict=True)

@@ -56,7 +56,7 @@ class Valkey:
 
     @property
     def is_cluster(self) -> bool:
-        """Whether a script's keys must share a bucket. It is assumed until the server has been asked."""
+        """Say whether a script's keys must share a bucket. It is assumed until the server has been asked."""
         return self._cluster is not None or not self._knows_servers
 
     def close(self) -> None:

@@ -1,9 +1,9 @@
-"""A viewer's ties, as one hash: `u<id>` holds the bits for a user and `t<id>` those for a tweet.
+"""A viewer's state, as one hash: `u<id>` holds the bits for a user and `t<id>` those for a tweet.
 
-It is filled whole, under a lease, so a field that is absent means "no tie". Changes then apply in their numbered order.
+It is filled whole, under a lease, so an absent field means "no relation". Changes then apply in their numbered order.
 
 The exception is a viewer whom very many block. Their hash learns of those blocks one user at a time, and has the field
-`partial` in place of `tweet_relations_from`. Release 0.1.0 takes it for a miss, and asks the graph.
+`partial` in place of `marks_from`. Release 0.1.0 takes it for a miss, and asks the graph.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -65,7 +65,7 @@ class ViewerStateCache:
         return _READ_SMALL.call([key_for(_KIND, viewer_id)], [MAX_REMEMBERED], parse)
 
     def relations(self, viewer_id: int) -> Call[ViewerState | None]:
-        """Read all of a viewer's cached relations, without the marks."""
+        """Read all of a viewer's cached relations to users."""
 
         def parse(reply: list[bytes]) -> ViewerState | None:
             fields = dict(zip(reply[::2], reply[1::2], strict=True))
@@ -77,7 +77,7 @@ class ViewerStateCache:
     def fill(
         self, viewer_id: int, users: Sequence[int], tweets: Sequence[int], load: Callable[[int], ViewerState]
     ) -> ViewerState:
-        """Load and cache a viewer's ties, or wait for the reader who is at it. It gives those asked for."""
+        """Load and cache a viewer's state, or wait for the reader who is at it. It gives those asked for."""
         keys, mine = [key_for(_KIND, viewer_id)], new_lease()
         lease: bytes | None = self._valkey.one(_LEASE.call(keys, [mine, LEASE_SECONDS]))
         if lease != mine:
@@ -100,7 +100,7 @@ class ViewerStateCache:
         )
 
     def note_blockers(self, viewer_id: int, version: int, checked: Iterable[int], blockers: Collection[int]) -> None:
-        """Remember which of the `checked` users block the viewer, unless the ties have changed since `version`."""
+        """Remember which of the `checked` users block the viewer, unless the state has changed since `version`."""
         arguments: list[Argument] = [version]
         for id_ in checked:
             arguments += _USER_FIELD(id_), BLOCK_CHECKED | (BLOCKED_BY if id_ in blockers else 0)

@@ -11,7 +11,9 @@ _WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([\d.]+):\d+")
 
 
 def client_address(peer: str, forwarded_for: str, proxies: Sequence[Network]) -> str:
-    """The nearest hop that is no trusted proxy. Whatever stands to its left in X-Forwarded-For, it wrote itself.
+    """Return the client's address: the nearest hop that is no trusted proxy.
+
+    Whatever stands to its left in X-Forwarded-For, it wrote itself.
 
     An IPv6 client is known by its /64, since it can pick any address in that.
     """

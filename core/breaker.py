@@ -10,7 +10,10 @@ PROBE_SECONDS = 0.25
 
 
 class Breaker:
-    """Once tripped it stays open until a background probe succeeds, so no request pays for finding that out."""
+    """A circuit breaker.
+
+    Once tripped it stays open until a background probe succeeds, so no request pays for finding that out.
+    """
 
     def __init__(self, store: str, probe: Callable[[], bool]) -> None:
         self.open = False

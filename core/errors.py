@@ -30,7 +30,7 @@ class Forbidden(WrenfeedError):
 
 
 class NotFound(WrenfeedError):
-    """It does not exist, or the caller may not know that it does."""
+    """An error for what does not exist, or what the caller may not know to exist."""
 
 
 class Conflict(WrenfeedError):
@@ -38,7 +38,7 @@ class Conflict(WrenfeedError):
 
 
 class RateLimited(WrenfeedError):
-    """The caller has used up an allowance."""
+    """The caller has used up a rate limit."""
 
     def __init__(self, reason: str, message: str, wait_seconds: int) -> None:
         super().__init__(reason, message)
@@ -46,7 +46,7 @@ class RateLimited(WrenfeedError):
 
 
 class SetupError(WrenfeedError):
-    """Wrenfeed cannot run as it is set up. The message says what to do."""
+    """An error for a setup that Wrenfeed cannot run with. The message says what to do."""
 
 
 class Unavailable(WrenfeedError):

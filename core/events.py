@@ -17,7 +17,7 @@ from core.viewer_state import ViewerStateChange
 
 class _Event(Struct, frozen=True, tag=True, omit_defaults=True):
     def consumers(self) -> list[str]:
-        """Each of these gets its own copy of the event, and so keeps its own progress."""
+        """Name the consumers of this event. Each gets its own copy, and so keeps its own progress."""
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ class Changed(_Event, frozen=True):
 
 
 class Invalidation(_Event, frozen=True, tag="Outdated"):
-    """One batch of an import or a purge: the ids whose cached copies and documents it outdated."""
+    """One batch of an import or a purge: the ids whose cached copies and documents it made stale."""
 
     authors: tuple[int, ...] = ()
     viewers: tuple[int, ...] = ()
@@ -140,7 +140,7 @@ def without_users(event: Event, gone: Collection[int]) -> Event | None:
                 event, authors=others(event.authors), viewers=others(event.viewers), accounts=others(event.accounts)
             )
             return None if batch == Invalidation() else batch
-    # The rest are about one act, or are news for open streams, which have long caught up.
+    # The rest are about one act, or are messages for open streams, which have long caught up.
     return None
 
 

@@ -27,7 +27,10 @@ def parse_id(text: str) -> int | None:
 
 
 class IdSource:
-    """Ids that rise within a process. Processes can collide; constraints catch that, and the write is tried again."""
+    """Makes ids that rise within a process.
+
+    Processes can collide; constraints catch that, and the write is tried again.
+    """
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -35,7 +38,7 @@ class IdSource:
         self._next = 0
 
     def take(self, count: int = 1) -> int:
-        """The first of `count` consecutive ids."""
+        """Take `count` consecutive ids, and return the first."""
         with self._lock:
             now = first_id_at(self._clock())
             first = self._next if self._next > now else now | random.getrandbits(TAIL_BITS - 1)

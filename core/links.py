@@ -26,7 +26,7 @@ class Links:
         return f"{self.base}/t/{urlsafe_b64encode(tweet_id.to_bytes(8))[:11].decode()}"
 
     def target(self, code: str) -> str | None:
-        """Where a short URL leads. The code is the id itself, so this neither needs nor reveals the tweet."""
+        """Return where a short URL leads. The code is the id itself, so this neither needs nor reveals the tweet."""
         if not re.fullmatch(SHORT_CODE, code) or (tweet_id := int.from_bytes(urlsafe_b64decode(code + "="))) > MAX_ID:
             return None
         return self._page.replace("{id}", str(tweet_id))

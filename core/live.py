@@ -15,7 +15,7 @@ class StreamMessage(Struct, frozen=True, omit_defaults=True):
     tweets: tuple[Entry, ...] = ()
     deleted: tuple[Tombstone, ...] = ()
     notifications: tuple[Notification, ...] = ()
-    # Those whose follows, tokens or standing have changed.
+    # Those whose follows, tokens or account status have changed.
     users: tuple[int, ...] = ()
     revoked_keys: tuple[str, ...] = ()
     # Everything with an id up to this was published before this message.

@@ -31,7 +31,10 @@ class Cause(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A key has one notification at most. So a tweet that both answers and mentions someone tells once."""
+        """Return the key of this cause, which has one notification at most.
+
+        So a tweet that both answers and mentions someone tells once.
+        """
         if self.kind in REACTIONS:
             return f"{self.recipient_id}:{self.kind}:{self.tweet_id}:{self.actor_id}"
         return f"{self.recipient_id}:tweet:{self.tweet_id}"
@@ -65,12 +68,12 @@ class NewestNotifications(NamedTuple):
 
 
 def causes_of(tweet: Tweet) -> Iterator[Cause]:
-    """The most telling first."""
+    """Yield the notifications that a tweet causes, the most telling first."""
     addressed: list[tuple[int, NotificationKind]] = [(tweet.reply_to_user_id, "reply"), (tweet.quote_user_id, "quote")]
     addressed += [(mention.user_id, "mention") for mention in tweet.entities.mentions]
     return (Cause(user_id, kind, tweet.author_id, tweet.id) for user_id, kind in addressed if user_id)
 
 
 def is_announced(tweet: Tweet) -> bool:
-    """Whether those who asked to hear of an author's new tweets hear of this one."""
+    """Say whether those who asked to hear of an author's new tweets hear of this one."""
     return not tweet.retweet_of_id and tweet.reply_to_user_id in (0, tweet.author_id)

@@ -58,7 +58,7 @@ def window_of(rows: Sequence[Row], asked: int) -> Window[Row]:
 
 
 def page_of(items: Sequence[Item], bounds: Bounds, count: int, position: Callable[[Item], int]) -> Page[Item]:
-    """For a list with nothing to hide. `items` has one more than `count`, if the list goes on."""
+    """Make a page of a list with nothing to hide. `items` has one more than `count`, if the list goes on."""
     return Page(list(items[:count]), bounds.past(position(items[count - 1])) if len(items) > count else None)
 
 
@@ -124,7 +124,7 @@ class PageBuilder(Generic[Item]):
 
 
 def walk(read: Callable[[Bounds, int], Page[Item]], start: Bounds | None = None) -> Iterator[Item]:
-    """Every item of a paged list in the order of the walk, holding one page at a time."""
+    """Yield every item of a paged list in the order of the walk, holding one page at a time."""
     bounds: Bounds | None = start or Bounds()
     while bounds is not None:
         page = read(bounds, MAX_FETCH_SIZE)

@@ -27,7 +27,7 @@ PLACES_IN_TEN = 2
 
 
 class Signals(NamedTuple):
-    """By author: the engagement that they usually get, and how often the viewer has lately answered to them."""
+    """What a ranking knows of authors: their usual engagement, and how often the viewer has lately engaged."""
 
     usual: Mapping[int, float]
     interactions: Mapping[int, int]
@@ -47,12 +47,15 @@ class Scored(NamedTuple):
 
     @property
     def score(self) -> float:
-        """In doublings: twice the merit makes up for one half-life of age."""
+        """Return the score in doublings: twice the merit makes up for one half-life of age."""
         return log2(self.merit) - self.age / HALF_LIFE
 
     @property
     def popular(self) -> bool:
-        """Affinity lowers the bar, but never for a tweet that did no better than usual."""
+        """Say whether the tweet counts as popular.
+
+        Affinity lowers the bar, but never for a tweet that did no better than usual.
+        """
         return self.engagement > self.usual and self.merit >= POPULAR_MERIT
 
 
@@ -61,7 +64,7 @@ def engagement_of(tweet: Tweet) -> int:
 
 
 def score(tweet: Tweet, original: Tweet, signals: Signals, now: int) -> Scored:
-    """A retweet has its original's engagement, and its own age."""
+    """Score a tweet for a viewer. A retweet has its original's engagement, and its own age."""
     engagement = engagement_of(original)
     interactions = max(signals.interactions.get(tweet.author_id, 0), signals.interactions.get(original.author_id, 0))
     affinity = min(1 + log2(1 + interactions) / 4, 2)

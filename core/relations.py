@@ -28,17 +28,20 @@ Transition = Callable[[Pair], Pair]
 
 
 def follow(pair: Pair, notify: bool | None = None, notify_by_default: bool = False) -> Pair:
-    """Without `notify`, a new follow takes the default and a repeated one stays as it is."""
+    """Return the pair after a follow, or a request to follow.
+
+    Without `notify`, a new follow takes the default and a repeated one stays as it is.
+    """
     if (pair.out | pair.back) & BLOCKING or pair.other.status != "active":
         raise no_such_user()
     if notify is None:
         notify = bool(pair.out & WATCHING) if pair.out & _TOWARD else notify_by_default
-    tie = REQUESTED if pair.other.protected and not pair.out & FOLLOWING else FOLLOWING
-    return pair._replace(out=pair.out & ~_TOWARD | tie | (WATCHING if notify else 0))
+    relation = REQUESTED if pair.other.protected and not pair.out & FOLLOWING else FOLLOWING
+    return pair._replace(out=pair.out & ~_TOWARD | relation | (WATCHING if notify else 0))
 
 
 def unfollow(pair: Pair) -> Pair:
-    """Also withdraws a request."""
+    """Return the pair after an unfollow, which also withdraws a request."""
     return pair._replace(out=pair.out & ~_TOWARD)
 
 
@@ -49,7 +52,7 @@ def approve(pair: Pair) -> Pair:
 
 
 def remove_follower(pair: Pair) -> Pair:
-    """Also refuses a request."""
+    """Return the pair after removing a follower, which also refuses a request."""
     return pair._replace(back=pair.back & ~_TOWARD)
 
 

@@ -47,7 +47,7 @@ class RuntimeSettings(BaseModel):
 
 
 class StoredSettings(Struct, frozen=True):
-    """Only the values that an admin has set."""
+    """The runtime settings that an admin has set, without the others."""
 
     values: dict[str, Any] = {}
     version: int = 0

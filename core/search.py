@@ -72,7 +72,7 @@ def check_query(typed: str) -> str:
 
 
 def parse_search(typed: str) -> Search:
-    """Empty if there is nothing in it that could be found, as with `:)`."""
+    """Parse what someone typed. The search is empty if there is nothing in it that could be found, as with `:)`."""
     groups: Search = []
     pieces, joined = _PIECE.findall(check_query(typed)), False
     for place, (minus, phrase, bare) in enumerate(pieces):

@@ -22,7 +22,10 @@ _DEFAULT_PORT = re.compile(r"(http://.*):80|(https://.*):443")
 
 
 def _each(parse: Callable[[str], object]) -> BeforeValidator:
-    """Items are parted by commas, semicolons or spaces, and may be quoted or in brackets as in JSON."""
+    """Make a validator for a setting that is a list.
+
+    Items are parted by commas, semicolons or spaces, and may be quoted or in brackets as in JSON.
+    """
 
     def items(given: object) -> object:
         if isinstance(given, str):
@@ -41,7 +44,7 @@ def _network(text: str) -> Network:
 
 
 def _origin(text: str) -> str:
-    """As a browser sends it."""
+    """Return an origin as a browser sends it."""
     origin = text.lower().rstrip("/")
     if not _ORIGIN.fullmatch(origin):
         raise ValueError(f"{text!r} is not an origin such as https://app.example.com: a scheme, a host and no path")
@@ -81,5 +84,8 @@ WordPairs = Annotated[tuple[tuple[str, str], ...], NoDecode, _each(_word_pair)]
 
 
 def audiences_of(issuer: str, audiences: tuple[str, ...]) -> frozenset[str]:
-    """An item is a client id at every issuer, or ISSUER=CLIENT_ID for one alone."""
+    """Return the client ids that hold for an issuer.
+
+    An item is a client id at every issuer, or ISSUER=CLIENT_ID for one alone.
+    """
     return frozenset(client_id for only_at, client_id in map(_audience, audiences) if only_at in (None, issuer))

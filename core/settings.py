@@ -96,7 +96,7 @@ class Settings(BaseSettings, RuntimeSettings):
 
     @property
     def local_url(self) -> str:
-        """Where this machine reaches the API."""
+        """Return where this machine reaches the API."""
         return self.local_url_at(self.port)
 
     @property

@@ -46,7 +46,7 @@ class Topic(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Ranking(Struct, frozen=True, array_like=True):
-    """User ids, best first, and their scores in millionths."""
+    """A list of user ids, best first, and their scores in millionths."""
 
     ids: list[int] = []
     scores: list[int] = []
@@ -86,7 +86,7 @@ class Influence(NamedTuple):
 
 
 class Acceptance(NamedTuple):
-    """Of the suggestions served for one reason on one day (its start, in UTC), how many were then followed."""
+    """How many of the suggestions served for one reason on one day (its start, in UTC) were then followed."""
 
     day: int
     reason: ReasonKind

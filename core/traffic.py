@@ -38,7 +38,10 @@ class Heartbeat(Struct, frozen=True):
 
 
 class Meter:
-    """It takes no lock. The interpreter does not switch threads within one of these additions."""
+    """Counts one process's traffic.
+
+    It takes no lock, since the interpreter does not switch threads within an addition.
+    """
 
     def __init__(self) -> None:
         self.counts: defaultdict[Measure, int] = defaultdict(int)
@@ -57,13 +60,13 @@ class Meter:
 
 
 def is_monitoring(route: str) -> bool:
-    """Watching the instance is not using it. A route is a method and a path."""
+    """Say whether a route only watches the instance, which is not using it. A route is a method and a path."""
     path = route.partition(" ")[2]
     return path.startswith(("/v1/analytics", "/v1/admin/", "/dashboard", "/metrics", "/healthz", "/readyz"))
 
 
 def percentile(buckets: Sequence[int], share: float) -> float | None:
-    """In milliseconds, on a straight line through its bucket, as Prometheus estimates it."""
+    """Estimate a percentile in milliseconds, on a straight line through its bucket, as Prometheus does."""
     rank = share * sum(buckets)
     for count, low, high in zip(buckets, (0, *LATENCY_MS), (*LATENCY_MS, LATENCY_MS[-1]), strict=True):
         if count and rank <= count:

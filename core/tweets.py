@@ -55,12 +55,12 @@ class Tweet(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
 
     @property
     def linked_users(self) -> set[int]:
-        """The ids of its author and of those whom it mentions, to each of whom it has an edge."""
+        """Return the ids of its author and of those whom it mentions, to each of whom it has an edge."""
         return {self.author_id, *(mention.user_id for mention in self.entities.mentions)}
 
     @property
     def links(self) -> dict[str, int]:
-        """The ids of the tweets that this one answers, quotes or shares, by field."""
+        """Return the ids of the tweets that this one answers, quotes or shares, by field."""
         return {name: id_ for name in ("reply_to_id", "quote_id", "retweet_of_id") if (id_ := getattr(self, name))}
 
 
@@ -87,7 +87,7 @@ def mentioned_handles(text: ParsedText) -> set[str]:
 
 
 def resolve_entities(text: ParsedText, user_ids: Mapping[str, int]) -> Entities:
-    """`user_ids` is by handle. An @name that is nobody's stays plain text."""
+    """Find the users whom a text mentions. `user_ids` is by handle. An @name that is nobody's stays plain text."""
     mentions = tuple(
         Mention(span.text, span.start, span.end, user_id)
         for span in text.mentions

@@ -17,7 +17,7 @@ def day_of(ms: int) -> int:
 
 
 def week_of(ms: int) -> int:
-    """Its Monday. 1970 began on a Thursday."""
+    """Return the Monday of a time's week. 1970 began on a Thursday."""
     return (ms + 3 * DAY) // WEEK * WEEK - 3 * DAY
 
 
@@ -37,7 +37,7 @@ class Usage(Struct, frozen=True, omit_defaults=True):
 
 
 class Leaders(Struct, frozen=True):
-    """Of the day's public tweets."""
+    """The top tweets and accounts among a day's public tweets."""
 
     # Id and engagement.
     tweets: list[tuple[int, int]] = []

@@ -74,5 +74,5 @@ class Credential(NamedTuple):
 
 
 def handle_of(username: str) -> str:
-    """The form in which usernames are compared."""
+    """Return the form in which usernames are compared."""
     return username.lower()

@@ -1,4 +1,4 @@
-"""How a viewer stands to other users (relations) and to tweets (marks).
+"""Viewer state: a viewer's relations to other users and to tweets.
 
 Both are plain bit sets, because a page tests them hundreds of times and enum flags are slow.
 """
@@ -22,11 +22,11 @@ RETWEETED = 2
 
 
 class ViewerState(Struct):
-    """Ids that are left out have no bit set."""
+    """A viewer's relations to users and tweets, as bits. Ids that are left out have no bit set."""
 
     relations: dict[int, int] = {}
     tweet_relations: dict[int, int] = {}
-    # Nothing is known of the marks on tweets with lower ids: a viewer's whole history is too much to cache.
+    # Nothing is known of relations to tweets with lower ids: a viewer's whole history is too much to cache.
     tweet_relations_from: int = 0
     # The number of the last change that they include.
     version: int = 0
@@ -46,7 +46,7 @@ class BitChange(Struct, frozen=True):
 
 
 class ViewerStateChange(Struct, frozen=True, omit_defaults=True):
-    """One step in a viewer's ties. Steps are numbered without gaps, so the cache notices one that it missed."""
+    """One step in a viewer's state. Steps are numbered without gaps, so the cache notices one that it missed."""
 
     user_id: int
     version: int

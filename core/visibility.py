@@ -1,4 +1,4 @@
-"""The one gate. These rules do no I/O, and whatever is missing from the facts is hidden."""
+"""The one gate. These rules do no I/O, and whatever is missing from the hydration state is hidden."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -42,7 +42,7 @@ class HydrationState:
 
 
 def visible_account(state: HydrationState, user_id: int) -> Account | None:
-    """A protected account is visible; what it does is another matter."""
+    """Return an account if the viewer may see it. A protected account is visible; what it does is another matter."""
     account = state.accounts.get(user_id)
     if account is None or account.status != "active" or state.relations.get(user_id, 0) & _APART:
         return None
@@ -50,25 +50,34 @@ def visible_account(state: HydrationState, user_id: int) -> Account | None:
 
 
 def shows_profile(state: HydrationState, user_id: int) -> bool:
-    """Whoever blocks someone keeps their profile, which is where an app offers to lift the block."""
+    """Say whether the viewer may open a profile.
+
+    Whoever blocks someone keeps their profile, which is where an app offers to lift the block.
+    """
     account = state.accounts.get(user_id)
     return account is not None and account.status == "active" and not state.relations.get(user_id, 0) & BLOCKED_BY
 
 
 def shows_activity(state: HydrationState, user_id: int) -> bool:
-    """Whether the viewer may know what this user tweets, favorites and follows."""
+    """Say whether the viewer may know what this user tweets, favorites and follows."""
     account = visible_account(state, user_id)
     return account is not None and (not account.protected or is_or_follows(state, user_id))
 
 
 def listed_as_blocked(state: HydrationState, user_id: int) -> bool:
-    """One can always list one's own blocks, in order to lift them."""
+    """Say whether a user belongs in the viewer's list of blocks.
+
+    One can always list one's own blocks, in order to lift them.
+    """
     account = state.accounts.get(user_id)
     return account is not None and account.status != "deleted" and bool(state.relations.get(user_id, 0) & BLOCKING)
 
 
 def visible_tweet(state: HydrationState, tweet_id: int) -> Tweet | None:
-    """A retweet is hidden with its original. A quote stays, and the tweet that it quotes is judged on its own."""
+    """Return a tweet if the viewer may see it.
+
+    A retweet is hidden with its original. A quote stays, and the tweet that it quotes is judged on its own.
+    """
     tweet = state.tweets.get(tweet_id)
     if tweet is None or (author := visible_account(state, tweet.author_id)) is None:
         return None
@@ -80,14 +89,17 @@ def visible_tweet(state: HydrationState, tweet_id: int) -> Tweet | None:
 
 
 def is_public(state: HydrationState, tweet_id: int) -> bool:
-    """Public is what someone with no account would see."""
+    """Say whether a tweet is public, which is what someone with no account would see."""
     stranger = HydrationState(NOBODY)
     stranger.tweets, stranger.accounts = state.tweets, state.accounts
     return visible_tweet(stranger, tweet_id) is not None
 
 
 def home_verdict(state: HydrationState, tweet: Tweet) -> Verdict:
-    """For a visible tweet. A cached list may name more than belongs in the timeline."""
+    """Say why a visible tweet does or does not belong in the home timeline.
+
+    A cached list may name more than belongs there.
+    """
     if tweet.author_id == state.viewer_id:
         return "own"
     relation = state.relations.get(tweet.author_id, 0)
@@ -105,7 +117,7 @@ def belongs_in_home(state: HydrationState, tweet: Tweet) -> bool:
 
 
 def was_in_home(state: HydrationState, deleted: Tombstone) -> bool:
-    """Whether the viewer's home timeline would show a deleted tweet, if it were still there."""
+    """Say whether the viewer's home timeline would show a deleted tweet, if it were still there."""
     author = visible_account(state, deleted.author_id)
     if deleted.author_id == state.viewer_id:
         return author is not None
@@ -136,7 +148,10 @@ def home_page_rule(count: int) -> Callable[[HydrationState, Tweet], bool]:
 
 
 def notifies(state: HydrationState, kind: NotificationKind, actor_id: int) -> Account | None:
-    """A favorite or a retweet is told of only where the tweet's own list would name the actor."""
+    """Return an actor if the viewer is told of what they did.
+
+    A favorite or a retweet is told of only where the tweet's own list would name the actor.
+    """
     if state.relations.get(actor_id, 0) & MUTING:
         return None
     if kind in ("favorite", "retweet") and not shows_activity(state, actor_id):
@@ -145,7 +160,10 @@ def notifies(state: HydrationState, kind: NotificationKind, actor_id: int) -> Ac
 
 
 def notifying_actors(state: HydrationState, notification: Notification) -> list[tuple[int, Account]]:
-    """Those whom the recipient is told of, each after the id of their own notification. With none, it is hidden."""
+    """Return the actors whom the recipient is told of, each after the id of their own notification.
+
+    With none, it is hidden.
+    """
     recipient = state.accounts.get(state.viewer_id)
     if recipient is None or recipient.status != "active":
         return []

@@ -16,7 +16,7 @@ class LateCommit(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """Every tweet with an id up to `watermark` has been delivered."""
+    """How far delivery has come: every tweet with an id up to `watermark` has been delivered."""
 
     watermark: int
     late_commits: Sequence[LateCommit] = ()

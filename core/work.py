@@ -11,7 +11,7 @@ JOBS = {
     "communities": "Finds communities and influence, whenever the last are old",
     "reindex": "Builds the search index, whenever it is lost or set up otherwise",
     "rollup": "Counts each day's usage for the dashboards",
-    "unmerge": "Returns authors who are no longer celebrities to fan-out",
+    "celebrities": "Returns authors who are no longer celebrities to fan-out",
     "upgrade": "Finishes an upgrade, once no process of the older release runs",
     "verify": "Compares a sample of counters, cached timelines and documents with the graph",
 }

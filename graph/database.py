@@ -60,7 +60,10 @@ class Transaction:
 
 
 class Database:
-    """Everything goes to the leader: a cache filled from a lagging replica would stay wrong."""
+    """The connection to Neo4j.
+
+    Everything goes to the leader: a cache filled from a lagging replica would stay wrong.
+    """
 
     def __init__(self, settings: Settings, ids: IdSource, limits: TimeLimits) -> None:
         self.ids = ids
@@ -78,7 +81,7 @@ class Database:
         self._driver.close()
 
     def run(self, query: Query, /, **parameters: Any) -> Rows:
-        """One statement in a transaction of its own. It must be safe to run twice."""
+        """Run one statement in a transaction of its own. It must be safe to run twice."""
         seconds = max(query.seconds or self._limits.query, self._limits.graph_patience)
 
         def attempt(session: neo4j.Session) -> Rows:
@@ -91,7 +94,10 @@ class Database:
         return rows
 
     def columns(self, query: Query, /, **parameters: Any) -> list[Any]:
-        """Rows as tuples, from a query that returns one `collect()` per column. Values travel far faster than rows."""
+        """Run a query that returns one `collect()` per column, and return its rows.
+
+        Values travel far faster than rows.
+        """
         return [row for columns in self.run(query, **parameters) for row in zip(*columns, strict=True)]
 
     def write(self, work: Callable[[Transaction], T], seconds: float = WRITE_SECONDS) -> T:

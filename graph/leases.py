@@ -43,7 +43,7 @@ class Leases:
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[Lease | None]:
-        """Yields the lease if it was free, and renews it until the block ends."""
+        """Yield the lease if it was free, and renew it until the block ends."""
         lease = Lease(name)
         if not self._take(lease, renewing=False):
             yield None

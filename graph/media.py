@@ -154,7 +154,10 @@ class MediaRecords:
             after = rows[-1][0]
 
     def mark_for_deletion(self, at: int, limit: int) -> list[Media]:
-        """Uploads that are due to be swept. They are locked and looked at again, so none is attached meanwhile."""
+        """Mark and return the uploads that are due to be swept.
+
+        They are locked and looked at again, so none is attached meanwhile.
+        """
 
         def work(tx: Transaction) -> list[Media]:
             ids = tx.run(_DUE, at=at, abandoned=first_id_at(at - UNUSED_LIFE), limit=limit)[0][0]

@@ -149,7 +149,7 @@ class Leased(NamedTuple):
 
 
 def event_rows(event_id: int, event: Event, due: int = 0) -> list[dict[str, Any]]:
-    """The parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
+    """Return the parameter of `ADD_EVENTS`, for a statement that writes its event itself."""
     stored = {"id": event_id, "kind": event.__struct_config__.tag, "payload": msgspec.json.encode(event).decode()}
     return [{**stored, "consumer": consumer, "due": due, "attempts": 0} for consumer in event.consumers()]
 
@@ -197,7 +197,7 @@ class Outbox:
         self._db.run(_PARK, consumer=consumer, id=event_id, attempts=attempts, error=error)
 
     def parked(self, bounds: Bounds, limit: int) -> list[list[ParkedEvent]]:
-        """The consumers' copies of one event share its id, so they stay together."""
+        """List the parked events. The consumers' copies of one event share its id, so they stay together."""
         rows = self._db.run(_PARKED, before=bounds.before, limit=limit)
         return [[ParkedEvent(**copy) for copy in copies] for (copies,) in rows]
 

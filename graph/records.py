@@ -13,7 +13,7 @@ _NESTED = ("entities", "media")
 
 _TWEET_DEFAULTS = {field.name: field.default for field in msgspec.structs.fields(Tweet)}
 
-# Cypher: the tweet `t` is meant for everyone. It is public if its author is also in good standing and not protected.
+# Cypher: the tweet `t` is meant for everyone. It is public if its author is also active and not protected.
 FOR_EVERYONE = "(t.audience IS NULL AND t.hidden_from IS NULL)"
 
 
@@ -33,7 +33,7 @@ def to_tweet(properties: dict[str, Any]) -> Tweet:
 
 
 def from_tweet(tweet: Tweet) -> dict[str, Any]:
-    """A row for `graph.tweets.CREATE_TWEET`. Fields at their default are not stored."""
+    """Turn a tweet into a row for `CREATE_TWEET`. Fields at their default are not stored."""
     # msgspec tells a default by identity, so it would keep a "public" that came in a request.
     properties = {name: value for name, value in msgspec.to_builtins(tweet).items() if value != _TWEET_DEFAULTS[name]}
     for name in _NESTED:

@@ -54,7 +54,7 @@ class BatchRunner:
             return self._record(self.jobs[name], self._clock() if at is None else at, lease)
 
     def run_if_due(self, name: str) -> JobRun | None:
-        """The schedule is in the graph, so it holds across workers and restarts."""
+        """Run a job if it is due. The schedule is in the graph, so it holds across workers and restarts."""
         if self._is_due(name):
             with self._graph.leases.attempt(f"job:{name}") as lease:
                 # Another worker may have run it between the two looks.

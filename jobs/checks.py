@@ -36,7 +36,7 @@ class Check(NamedTuple):
 
 
 def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
-    """Counters come first, since mending one changes what the cache should hold."""
+    """Return every check of `verify`. Counters come first, since mending one changes what the cache should hold."""
 
     def counters(name: str, kind: Kind) -> Check:
         return Check(
@@ -81,7 +81,10 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
 def _wrong_objects(
     cache: Cache, objects: ObjectCache[int, Any], load: Callable[..., Mapping[int, object]], batch: Batch
 ) -> set[int]:
-    """The graph is read before and after, so that an object which is being changed is not taken for a wrong one."""
+    """Return the ids whose cached copy differs from the graph.
+
+    The graph is read before and after, so that an object which is being changed is not taken for a wrong one.
+    """
     if not (ids := list(cache.valkey.one(objects.lookup(batch.ids)))):
         return set()
     before, cached, after = load(ids), cache.valkey.one(objects.lookup(ids)), load(ids)
@@ -109,12 +112,16 @@ def _wrong_lists(
     graph: Graph, cache: Cache, lists: Lists, pull: Callable[[int, int], tuple[list[Entry], list[int]]], batch: Batch
 ) -> set[int]:
     def is_wrong(owner: int, cached: Slice) -> bool:
-        pulled, merged = pull(owner, len(cached.entries) + 1000)
+        pulled, celebrities = pull(owner, len(cached.entries) + 1000)
         held, due = (
-            {entry for entry in entries if cached.floor < entry[0] < batch.settled and entry[1] not in merged}
+            {entry for entry in entries if cached.floor < entry[0] < batch.settled and entry[1] not in celebrities}
             for entries in (cached.entries, pulled)
         )
-        if due - held or set(merged) != set(cached.merged) or cached.entries != sorted(set(cached.entries))[::-1]:
+        if (
+            due - held
+            or set(celebrities) != set(cached.celebrities)
+            or cached.entries != sorted(set(cached.entries))[::-1]
+        ):
             return True
         # A deleted tweet stays in a list. That does no harm unless the cache still takes it to exist.
         surplus = [tweet_id for tweet_id, _ in held - due]

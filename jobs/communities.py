@@ -58,9 +58,9 @@ def find_communities(network: Network) -> tuple[list[Influence], list[Community]
 
 
 def _core(follows: Matrix, dormant: Vector) -> tuple[Vector, Matrix]:
-    """The best connected users, where a dormant one's ties count for a quarter, and the follows among them."""
-    ties = (degrees(follows) + degrees(flipped(follows))) * np.where(dormant, 0.25, 1)
-    core = np.sort(np.argsort(-ties, kind="stable")[: min(CORE_USERS, np.count_nonzero(ties))])
+    """Return the best connected users and the follows among them. A dormant user's edges count for a quarter."""
+    degree = (degrees(follows) + degrees(flipped(follows))) * np.where(dormant, 0.25, 1)
+    core = np.sort(np.argsort(-degree, kind="stable")[: min(CORE_USERS, np.count_nonzero(degree))])
     among = follows[core][:, core]
     return core, among if among.nnz <= CORE_FOLLOWS else thinned(among, CORE_FOLLOWS // len(core))
 
@@ -103,7 +103,7 @@ def _graph(edges: Matrix, graph: "nx.Graph[int]") -> "nx.Graph[int]":
 
 
 def _summaries(network: Network, follows: Matrix, groups: list[list[int]]) -> list[Community]:
-    """Each group lists its users, most influential first."""
+    """Describe each community. Each group lists its users, most influential first."""
     if not groups:
         return []
     numbers = np.repeat(np.arange(len(groups)), [len(users) for users in groups])
@@ -127,7 +127,7 @@ def _summaries(network: Network, follows: Matrix, groups: list[list[int]]) -> li
 
 
 def _topics(used: list[Topic], everywhere: Counter[str]) -> tuple[Topic, ...]:
-    """The hashtags that many members use and few others do. One member alone cannot name a community."""
+    """Return the hashtags that many members use and few others do. One member alone cannot name a community."""
     here = Counter(topic.tag for topic in used)
     tags = sorted((tag for tag in here if here[tag] > 1), key=lambda tag: (-(here[tag] ** 2) / everywhere[tag], tag))
     witnesses = {topic.tag: topic for topic in reversed(used)}

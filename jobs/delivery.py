@@ -32,7 +32,10 @@ class _Sent(NamedTuple):
 
 
 class DeliveryWorker:
-    """With `insists`, every failure is tried again, and an event is parked in the end instead of dropped."""
+    """Sends a consumer's events as HTTP requests.
+
+    With `insists`, every failure is tried again, and an event is parked in the end instead of dropped.
+    """
 
     def __init__(
         self,
@@ -85,7 +88,7 @@ class DeliveryWorker:
             wait(self._under_way)
 
     def close(self) -> None:
-        """Waits for what is under way, so that a restart sends nothing twice."""
+        """Wait for what is under way, so that a restart sends nothing twice."""
         try:
             wait(self._under_way)
             self._settle()
@@ -93,7 +96,7 @@ class DeliveryWorker:
             self._sender.close()
 
     def _requests_for(self, leased: list[Leased]) -> Sequence[OutboundRequest | None]:
-        """An event that cannot be written is parked, and the others go on."""
+        """Build each event's request. An event that cannot be written is parked, and the others go on."""
         try:
             return self._write([event.event() for event in leased])
         except (Unavailable, SetupError):

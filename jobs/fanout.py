@@ -11,7 +11,7 @@ from core.runtime_settings import RuntimeSettings
 from graph.relationships.followers import FollowerCount
 from graph.store import Graph
 
-UNMERGED_AT_ONCE = 100
+SWITCHED_AT_ONCE = 100
 
 
 class FanOut:
@@ -39,10 +39,10 @@ class FanOut:
 
         pushed = []
         for audience in self._graph.followers.counts(packed):
-            if audience.merged is None and audience.size <= runtime_settings.celebrity_followers:
+            if audience.on_read is None and audience.size <= runtime_settings.celebrity_followers:
                 pushed.append(audience)
-            elif audience.merged != "merged":
-                self._merge_from_now_on(audience)
+            elif audience.on_read != "merged":
+                self._switch_to_read(audience)
         for chunk in self._graph.followers.in_chunks(pushed):
             deliveries: dict[int, bytes] = {}
             for author_id, followers in chunk:
@@ -52,22 +52,22 @@ class FanOut:
         # Last, so that a stream which opens too late to hear this finds the tweets in its list.
         self._cache.channel.publish(StreamMessage(tweets=tuple(entries)))
 
-    def unmerge(self, _at: int) -> str:
-        """Run the `unmerge` job: push again for the authors who are now well under the threshold.
+    def review_celebrities(self, _at: int) -> str:
+        """Run the `celebrities` job: push again for the authors who are now well under the threshold.
 
         Each switch drops their followers' lists, so the margin spares an author who hovers at the threshold.
         """
-        # A worker of release 0.1.0 could mark an author as merged again without dropping the lists built meanwhile.
+        # A worker of release 0.1.0 could switch an author to fan-out on read again, and keep the lists built meanwhile.
         if not self._graph.instance.is_upgraded(7):
             return "is waiting for the upgrade to finish"
         threshold, total = self._runtime_settings().celebrity_followers, 0
-        while count := self._graph.followers.unmerge(threshold - threshold // 10, UNMERGED_AT_ONCE):
+        while count := self._graph.followers.end_fan_out_on_read(threshold - threshold // 10, SWITCHED_AT_ONCE):
             total += count
         return f"returned {total:,} authors to fan-out"
 
-    def _merge_from_now_on(self, audience: FollowerCount) -> None:
+    def _switch_to_read(self, audience: FollowerCount) -> None:
         """Switch an author to fan-out on read. Lists built after the first step name them, and older ones go."""
-        self._graph.followers.begin_merging(audience.author_id)
+        self._graph.followers.begin_fan_out_on_read(audience.author_id)
         for chunk in self._graph.followers.in_chunks(self._graph.followers.counts([audience.author_id])):
             self._cache.send(self._cache.homes.forget(follower for _, followers in chunk for follower in followers))
-        self._graph.followers.end_merging(audience.author_id)
+        self._graph.followers.confirm_fan_out_on_read(audience.author_id)

@@ -17,7 +17,10 @@ SURGE, CALM = 5000, 15 * SECOND
 
 
 class GraphJob:
-    """`function` is imported only when it runs, since scipy, scikit-learn and networkx are slow to load."""
+    """A batch job that works on the whole graph.
+
+    `function` is imported only when it runs, since scipy, scikit-learn and networkx are slow to load.
+    """
 
     def __init__(self, graph: Graph, clock: Clock, name: str, function: str, progress: Callable[[str], None]) -> None:
         self._graph = graph

@@ -23,7 +23,10 @@ class Indexer:
         self._search = search
 
     def index(self, events: list[Event]) -> None:
-        """With no index there is nothing to do: one that is begun later is filled from the graph."""
+        """Bring the index into line with these events.
+
+        With no index there is nothing to do: one that is begun later is filled from the graph.
+        """
         ids: dict[Kind, set[int]] = {"tweets": set(), "users": set()}
         for event in events:
             match event:
@@ -50,12 +53,18 @@ class Indexer:
                     self._settle(kind, format_, aliases, pending[start : start + BATCH])
 
     def is_outdated(self) -> bool:
-        """The graph names the generation that was built from it, so an index of any other graph is noticed too."""
+        """Say whether the index must be rebuilt.
+
+        The graph names the generation that was built from it, so an index of any other graph is noticed too.
+        """
         generation = self._graph.instance.get("search_generation") or ""
         return not self._search.indexes.is_current(generation, self._format_to_build())
 
     def rebuild(self, progress: Callable[[str], None] = lambda _: None) -> str:
-        """The new indexes take every change from before the walk starts, so nothing written meanwhile is lost."""
+        """Build new indexes beside the live ones, and swap them in.
+
+        The new indexes take every change from before the walk starts, so nothing written meanwhile is lost.
+        """
         indexes, scans, format_ = self._search.indexes, self._graph.scans, self._format_to_build()
         generation = indexes.begin(self._graph.db.ids.take(), format_)
         done = dict.fromkeys(KINDS, 0)

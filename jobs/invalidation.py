@@ -1,4 +1,4 @@
-"""Brings the cache into line with an import or a purge. What is outdated is dropped, and the next read pulls it."""
+"""Brings the cache into line with an import or a purge. What is stale is dropped, and the next read pulls it."""
 
 from cache.changes import Evictions
 from cache.store import Cache
@@ -23,6 +23,6 @@ def invalidate(graph: Graph, cache: Cache, batches: list[Invalidation]) -> None:
     )
     if viewers:
         cache.channel.publish(StreamMessage(users=tuple(viewers)))
-    audiences = [audience for audience in graph.followers.counts(authors) if audience.merged != "merged"]
+    audiences = [audience for audience in graph.followers.counts(authors) if audience.on_read != "merged"]
     for chunk in graph.followers.in_chunks(audiences):
         cache.send(cache.homes.forget({follower for _, followers in chunk for follower in followers}))

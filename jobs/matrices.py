@@ -16,18 +16,18 @@ BLOCK_CELLS = 20_000_000
 
 
 def matrix_of(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int], values: ArrayLike = 1) -> Matrix:
-    """The values of a pair that is repeated add up."""
+    """Build a sparse matrix from its cells. The values of a pair that is repeated add up."""
     at = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
     return Matrix((np.broadcast_to(values, at[0].shape).astype(np.float32), at), shape=shape)
 
 
 def with_values(matrix: Matrix, values: Vector) -> Matrix:
-    """The same cells, whose indices it shares."""
+    """Return a matrix with the same cells, whose indices it shares, and other values."""
     return Matrix((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def only(matrix: Matrix, kept: Vector) -> Matrix:
-    """`kept` has a flag for each stored cell."""
+    """Return a matrix with only some of the cells. `kept` has a flag for each stored one."""
     result = with_values(matrix, matrix.data * kept).copy()
     result.eliminate_zeros()
     return result
@@ -51,12 +51,12 @@ def flipped(matrix: Matrix) -> Matrix:
 
 
 def unit_rows(matrix: Matrix) -> Matrix:
-    """The product of two such rows is their cosine."""
+    """Scale each row to length 1, so that the product of two rows is their cosine."""
     return scaled(matrix, 1 / np.sqrt(np.maximum(matrix.power(2).sum(axis=1), 1e-12)))
 
 
 def strongest(matrix: Matrix, most: int, by: Vector | None = None) -> Matrix:
-    """Keeps the `most` cells of each row that are highest in `by`, which by default is their values."""
+    """Keep the `most` cells of each row that are highest in `by`, which by default is their values."""
     by = matrix.data if by is None else by
     sizes = degrees(matrix)
     kept = per_cell(matrix, sizes <= most)
@@ -67,12 +67,12 @@ def strongest(matrix: Matrix, most: int, by: Vector | None = None) -> Matrix:
 
 
 def thinned(matrix: Matrix, most: int) -> Matrix:
-    """A seeded sample of the rows that are too long."""
+    """Cut each row that is too long down to a seeded sample."""
     return strongest(matrix, most, np.random.default_rng(0).random(matrix.nnz))
 
 
 def ranked_rows(matrix: Matrix, most: int) -> Iterator[tuple[Vector, Vector]]:
-    """The columns and values of each row, highest first."""
+    """Yield the columns and values of each row, highest first."""
     for start, end in pairwise(matrix.indptr.tolist()):
         order = start + (-matrix.data[start:end]).argsort(kind="stable")[:most]
         yield matrix.indices[order], matrix.data[order]

@@ -35,7 +35,7 @@ class Network:
 
     @classmethod
     def of(cls, members: Iterable[Member], at: int, progress: Callable[[str], None] = lambda _: None) -> Self:
-        """`members` come by rising id. Edges to anyone else are dropped."""
+        """Build the network of these users, who come by rising id. Edges to anyone else are dropped."""
         ids, protected, dormant, topics = [], [], [], []
         edges: tuple[list[Vector], ...] = ([], [], [])
         for member in members:

@@ -37,13 +37,16 @@ class Notifier:
                 causes.append(event.cause)
             elif event.tweet_id in tweets:
                 causes += causes_of(tweets[event.tweet_id])
-        news = [tweet for tweet in tweets.values() if is_announced(tweet)]
-        watched = self._graph.followers.watched({tweet.author_id for tweet in news}) if news else ()
+        announced = [tweet for tweet in tweets.values() if is_announced(tweet)]
+        watched = self._graph.followers.watched({tweet.author_id for tweet in announced}) if announced else ()
         # Only those who asked before the tweet was posted hear of it, so a replay reaches no one new.
-        self._record(causes, [Announce(t.id, t.author_id, before=t.id) for t in news if t.author_id in watched])
+        self._record(causes, [Announce(t.id, t.author_id, before=t.id) for t in announced if t.author_id in watched])
 
     def announce(self, batches: list[Announce]) -> None:
-        """This has a consumer of its own, so that a celebrity's tweet delays no one's mention."""
+        """Tell watchers of new tweets, a batch at a time.
+
+        This has a consumer of its own, so that a celebrity's tweet delays no one's mention.
+        """
         existing = self._graph.scans.existing_tweets([batch.tweet_id for batch in batches])
         causes, rest = [], []
         for batch in (batch for batch in batches if batch.tweet_id in existing):

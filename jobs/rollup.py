@@ -20,7 +20,7 @@ RECOUNTED = 2 * DAY
 def roll_up(graph: Graph, cache: Cache, at: int, now: int) -> str:
     today, store = day_of(at), graph.usage
     since = day_of(graph.instance.get("rolled_up_at") or store.first_sign_up() or at)
-    marks = store.outdated()
+    marks = store.stale_days()
     changed = {*marks, *range(min(since, today - RECOUNTED), today + DAY, DAY)}
     # A day's active users also count towards the six after it.
     days = sorted({later for day in changed for later in range(day, min(day + WEEK, today + DAY), DAY)})

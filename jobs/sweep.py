@@ -7,7 +7,10 @@ BATCH = 100
 
 
 def sweep(graph: Graph, files: MediaStore, at: int) -> str:
-    """A record goes only after its files, so a run that is cut short leaves the rest to the next."""
+    """Delete unused uploads.
+
+    A record goes only after its files, so a run that is cut short leaves the rest to the next.
+    """
     total = 0
     while to_delete := graph.media.mark_for_deletion(at, BATCH):
         files.delete(name for media in to_delete for name in (media.file, media.preview))

@@ -32,7 +32,7 @@ class Verifier:
         self._checks = all_checks(graph, cache, search)
 
     def everything(self, repair: bool, progress: Callable[[str], None] = lambda _: None) -> dict[str, list[int]]:
-        """The wrong ids, by check."""
+        """Run every check on everything, and return the wrong ids by check."""
         faults: dict[str, list[int]] = {check.name: [] for check in self._checks}
         settled = self._caught_up()
         for check in self._checks:
@@ -46,7 +46,10 @@ class Verifier:
         return faults
 
     def sample(self, _: int) -> str:
-        """The `verify` job. It mends nothing, so that a fault stays in sight until someone has looked at it."""
+        """Check a sample, as the `verify` job.
+
+        It mends nothing, so that a fault stays in sight until someone has looked at it.
+        """
         settled, found = self._caught_up(), Counter[str]()
         for check in self._checks:
             ends = self._graph.scans.ends(check.kind)
@@ -59,7 +62,10 @@ class Verifier:
         return f"found {found.total():,} faults in a sample"
 
     def _ranges(self, kind: Kind) -> Iterator[tuple[list[int], Bounds]]:
-        """Together they span all ids, so that they also cover what is in the index alone."""
+        """Yield batches of ids, each with its range.
+
+        Together they span all ids, so that they also cover what is in the index alone.
+        """
         after = 0
         for ids in self._graph.scans.ids(kind, BATCH):
             yield ids, Bounds(after, ids[-1] + 1)
@@ -67,7 +73,7 @@ class Verifier:
         yield [], Bounds(after, MAX_ID)
 
     def _confirmed(self, check: Check, batch: Batch) -> set[int]:
-        """What is still wrong once the outbox has had its turn, twice over."""
+        """Return what is still wrong once the outbox has had its turn, twice over."""
         wrong = check.find(batch)
         for _ in range(2):
             if wrong:
@@ -76,7 +82,7 @@ class Verifier:
         return wrong
 
     def _caught_up(self) -> int:
-        """Waits for the events that are in the outbox now, and gives an id above them."""
+        """Wait for the events that are in the outbox now, and return an id above them."""
         now, deadline = self._graph.db.ids.take(), monotonic() + WAIT_SECONDS
         while late := [name for name in _COPYING if (self._graph.outbox.oldest(name) or MAX_ID) < now]:
             if monotonic() > deadline:

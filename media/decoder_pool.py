@@ -46,7 +46,10 @@ class Limits(NamedTuple):
 
 
 class DecoderPool:
-    """Threads may share it. It starts a process only when an upload needs one."""
+    """A pool of processes that decode uploads.
+
+    Threads may share it. It starts a process only when an upload needs one.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

@@ -10,7 +10,7 @@ _RIDGES = 5
 
 
 def landscape(rng: Random, width: int = 1200, height: int = 800) -> bytes:
-    """Hills under a low sun, as a JPEG. A small square one makes an avatar."""
+    """Draw hills under a low sun, as a JPEG. A small square one makes an avatar."""
     hue = rng.randrange(360)
 
     def colour(shift: float, saturation: float, lightness: float) -> tuple[int, ...]:

@@ -25,7 +25,10 @@ PART_SECONDS = 60
 
 
 class MediaStore:
-    """Nothing is opened or created before the first use, since most commands never touch a file."""
+    """The folder or bucket of media files.
+
+    Nothing is opened or created before the first use, since most commands never touch a file.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._url = settings.media_url or (settings.home / "media").as_uri()
@@ -35,7 +38,7 @@ class MediaStore:
         self._breaker.stop()
 
     def check(self) -> None:
-        """Raises within ANSWER_SECONDS if the store is down. It goes before work that would be slow to find out."""
+        """Raise within ANSWER_SECONDS if the store is down. It goes before work that would be slow to find out."""
         with self._guarded():
             self._ask()
 
@@ -44,7 +47,7 @@ class MediaStore:
             self._writer.put(name, path, max_concurrency=4)
 
     def read(self, name: str, start: int, stop: int) -> Iterator[bytes]:
-        """It raises before it returns if the file is missing or the store is down."""
+        """Return part of a file, in pieces. It raises before it returns if the file is missing or the store is down."""
         with self._guarded():
             try:
                 found = self._reader.get(name, options={"range": (start, stop)})
@@ -105,7 +108,10 @@ class MediaStore:
             raise Unavailable("media_store_refused", "The media store refused this. The log has the cause.") from error
 
     def _ask(self) -> None:
-        """Any answer will do, and S3 denies a missing name to those who may not list the bucket."""
+        """Ask the store for anything.
+
+        Any answer will do, and S3 denies a missing name to those who may not list the bucket.
+        """
         try:
             self._reader.head("probe")
         except GenericError:

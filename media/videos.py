@@ -61,7 +61,10 @@ def clean_video(source: Path, demuxer: str, folder: Path) -> Cleaned:
 
 
 def _clean(source: IO[bytes], demuxer: str, folder: Path) -> Cleaned:
-    """The first pass has no decoder, so every limit holds before a frame is decoded."""
+    """Check a video and copy it without its metadata.
+
+    The first pass has no decoder, so every limit holds before a frame is decoded.
+    """
     try:
         size = source.seek(0, os.SEEK_END)
         if demuxer == "matroska" and _segment_end(source) > size:
@@ -86,7 +89,10 @@ def _clean(source: IO[bytes], demuxer: str, folder: Path) -> Cleaned:
 
 
 def _open(source: IO[bytes], demuxer: str, decoders: str) -> InputContainer:
-    """The demuxer is named, so no playlist is ever guessed at, and it has no protocol with which to follow a link."""
+    """Open a video.
+
+    The demuxer is named, so no playlist is ever guessed at, and it has no protocol with which to follow a link.
+    """
     source.seek(0)
     return av.open(
         source,
@@ -99,7 +105,10 @@ def _open(source: IO[bytes], demuxer: str, decoders: str) -> InputContainer:
 
 
 def _segment_end(source: IO[bytes]) -> int:
-    """Where a WebM file says that it ends, or 0 for a recording that does not say. FFmpeg overlooks a missing end."""
+    """Return where a WebM file says that it ends, or 0 for a recording that does not say.
+
+    FFmpeg overlooks a missing end.
+    """
     end = 0
     for _ in ("header", "segment"):
         source.seek(end + 4)
@@ -140,7 +149,7 @@ def _unplayable(what: str) -> Invalid:
 
 
 def _measure(video: InputContainer, plan: _Plan, demuxer: str) -> None:
-    """By its packets: a header can lie, and a browser's recording states no duration."""
+    """Hold a video to its limits by its packets: a header can lie, and a browser's recording states no duration."""
     frames, start = 0, None
     for count, packet in enumerate(video.demux([video.streams[index] for index in plan.tracks])):
         if packet.is_corrupt:

@@ -1,4 +1,4 @@
-"""Adds an index of the authors who are merged in at read time, and mends data that release 0.1.0 stored."""
+"""Adds an index of the authors who are fanned out on read, and mends data that release 0.1.0 stored."""
 
 from graph.store import Graph
 from migrations.schema import create_schema

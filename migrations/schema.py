@@ -13,7 +13,7 @@ _AWAIT = Query("migrations.await_indexes", f"CALL db.awaitIndexes({_SECONDS})", 
 
 
 def create_schema(graph: Graph, definitions: Iterable[str]) -> None:
-    """Returns once the indexes can be used."""
+    """Create constraints and indexes, and wait until they can be used."""
     for definition in definitions:
         graph.db.run(Query("migrations.create", f"CREATE {definition}", _SECONDS))
     graph.db.run(_AWAIT)

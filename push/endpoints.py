@@ -23,7 +23,10 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def check_endpoint(endpoint: str, allowed_hosts: Collection[str]) -> None:
-    """By its text alone, parsed as the sender parses it. What a name resolves to is checked at every connection."""
+    """Check a push endpoint by its text alone, parsed as the sender parses it.
+
+    What a name resolves to is checked at every connection.
+    """
     if len(endpoint) > MAX_ENDPOINT_LENGTH:
         raise _refused(f"is longer than {MAX_ENDPOINT_LENGTH:,} characters")
     try:

@@ -56,7 +56,10 @@ class PublicResolver(aiohttp.ThreadedResolver):
 
 
 class Sender:
-    """With `allowed_hosts`, even if empty, the URLs are users' input and may lead only there or to the internet."""
+    """Sends HTTP requests to other servers.
+
+    With `allowed_hosts`, even if empty, the URLs are users' input and may lead only there or to the internet.
+    """
 
     def __init__(self, allowed_hosts: Collection[str] | None = None) -> None:
         self._allowed_hosts = allowed_hosts

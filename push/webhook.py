@@ -8,7 +8,10 @@ from push.sender import OutboundRequest
 
 
 def webhook_request(url: str, secret: str, message_id: str, body: bytes, now: int) -> OutboundRequest:
-    """`message_id` stays the same from attempt to attempt, so that the receiver can drop repeats."""
+    """Build a signed request for the webhook.
+
+    `message_id` stays the same from attempt to attempt, so that the receiver can drop repeats.
+    """
     timestamp, key = str(now // SECOND), b64decode(secret.removeprefix("whsec_") + "==")
     signature = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
     headers = {

@@ -43,7 +43,7 @@ class Vapid:
 
 
 def check_keys(p256dh: str, auth: str) -> tuple[str, str]:
-    """Gives both in base64url, whichever alphabet and padding they came in."""
+    """Check a subscription's keys, and return both in base64url, whichever alphabet and padding they came in."""
     try:
         point, secret = _bytes(p256dh), _bytes(auth)
         ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), point)
@@ -55,7 +55,10 @@ def check_keys(p256dh: str, auth: str) -> tuple[str, str]:
 
 
 def push_request(subscription: Subscription, payload: bytes, topic: str, vapid: Vapid, now: int) -> OutboundRequest:
-    """A push that is still waiting at the service is replaced by a later one with the same `topic`."""
+    """Build an encrypted Web Push request.
+
+    A push that is still waiting at the service is replaced by a later one with the same `topic`.
+    """
     secret = _bytes(subscription.auth)
     body = http_ece.encrypt(
         payload, private_key=ec.generate_private_key(ec.SECP256R1()), dh=_bytes(subscription.p256dh), auth_secret=secret

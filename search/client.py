@@ -48,7 +48,10 @@ class SearchServer:
         return True
 
     def call(self, method: str, seconds: int = ANSWER_SECONDS, **arguments: Any) -> Any:
-        """`method` is a path such as "indices.create", which takes the same arguments in both clients."""
+        """Call the search server.
+
+        `method` is a path such as "indices.create", which takes the same arguments in both clients.
+        """
         if self._breaker.open:
             raise SearchUnavailable
         try:

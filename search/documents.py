@@ -48,7 +48,7 @@ FIELDS: dict[Kind, dict[str, Any]] = {
 
 
 def tweet_document(tweet: Tweet) -> Document:
-    """Build a tweet's document. Its audience never changes, unlike its author's standing, so it can be indexed."""
+    """Build a tweet's document. Its audience never changes, unlike its author's status, so it can be indexed."""
     mentioned = [mention.user_id for mention in tweet.entities.mentions]
     readers = [tweet.author_id, *tweet.visible_to, *(mentioned if tweet.audience == "chosen" else ())]
     return {

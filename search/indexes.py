@@ -37,11 +37,11 @@ class Indexes:
         return f"{self.live(kind, format_)}-next"
 
     def aliases(self) -> dict[str, str]:
-        """The index behind each alias that exists."""
+        """Return the index behind each alias that exists."""
         return {alias: index for index, aliases in self._existing().items() for alias in aliases}
 
     def is_current(self, generation: str, format_: Format) -> bool:
-        """Whether this generation is live, whole, alone, and set up as this process would."""
+        """Say whether this generation is live, whole, alone, and set up as this process would."""
         wanted = {self.live(kind, format_): self._name(kind, generation) for kind in KINDS}
         return generation.startswith(self.setup(format_)) and self.aliases() == wanted
 
@@ -60,7 +60,7 @@ class Indexes:
         return generation
 
     def swap(self, generation: str, format_: Format) -> None:
-        """One atomic step makes the generation live and deletes the old one, whatever its format."""
+        """Make a generation live and delete the old one, whatever its format, in one atomic step."""
         names = {kind: self._name(kind, generation) for kind in KINDS}
         self._server.call("indices.refresh", WORK_SECONDS, index=",".join(names.values()))
         actions = [{"remove_index": {"index": index}} for index in self._existing() if index not in names.values()]

@@ -38,7 +38,10 @@ class SearchStore:
         self.indexes = Indexes(self.server, settings)
 
     def write(self, aliases: Sequence[str], documents: Mapping[int, Document | None]) -> None:
-        """None deletes. An alias that has gone meanwhile is an outage, and never creates an index by that name."""
+        """Write documents, and delete those that are None.
+
+        An alias that has gone meanwhile is an outage, and never creates an index by that name.
+        """
         lines: list[object] = []
         for id_, document in documents.items():
             lines += ({"index": {"_id": str(id_)}}, document) if document else ({"delete": {"_id": str(id_)}},)
@@ -103,7 +106,10 @@ def _place(hit: dict[str, Any]) -> tuple[int, int]:
 
 
 def _failure(outcomes: list[dict[str, Any]]) -> Exception:
-    """The 404 of a delete that found nothing carries no error, and is a success."""
+    """Return the error of a bulk write that failed.
+
+    The 404 of a delete that found nothing carries no error, and is a success.
+    """
     first = next(outcome for outcome in outcomes if "error" in outcome)
     if first["status"] == 404:
         return IndexMissing()

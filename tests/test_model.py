@@ -25,7 +25,7 @@ class Run:
             self.approve: 4,
             self.mute: 3,
             self.block: 2,
-            self.change_standing: 3,
+            self.change_status: 3,
             self.upset: 16,
             self.look: 14,
         }
@@ -122,7 +122,7 @@ class Run:
         if (me.id, other.id) in self.model.blocks:
             self.cut({(me.id, other.id), (other.id, me.id)})
 
-    def change_standing(self, me, _):
+    def change_status(self, me, _):
         match self.random.choices(["protect", "suspend", "leave"], [5, 3, 1])[0]:
             case "protect":
                 self.model.protected ^= {me.id}

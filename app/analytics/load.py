@@ -90,7 +90,7 @@ class _Tally:
 
 
 def _starts(wrenfeed: Wrenfeed, period: Period) -> range:
-    """In the finest steps that are kept for that long and are not too many."""
+    """Return the start of each step, in the finest steps that are kept for that long and are not too many."""
     now = wrenfeed.clock()
     for step, kept in RESOLUTIONS:
         if period.start >= now - kept and period.end - period.start <= MOST_PERIODS * step:

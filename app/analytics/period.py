@@ -16,7 +16,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Period(NamedTuple):
-    """From `start` until just before `end`."""
+    """A range of time, from `start` until just before `end`."""
 
     start: int
     end: int
@@ -27,7 +27,10 @@ def to_date(ms: int) -> str:
 
 
 def period_of(now: int, start: str | None, end: str | None, length: str, whole_days: bool) -> Period:
-    """Without `start`, it is `length` long. It ends now at the latest, and a bare date as `end` includes that day."""
+    """Work out the range that a report covers.
+
+    Without `start`, it is `length` long. It ends now at the latest, and a bare date as `end` includes that day.
+    """
     last = now + 1 if end is None else min(_time(end, "to") + (DAY if _DATE.fullmatch(end) else 0), now + 1)
     first = max(last - int(length[:-1]) * _UNITS[length[-1]], 0) if start is None else _time(start, "from")
     if first >= last:

@@ -10,7 +10,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[=+\-@＝＋－＠])""")
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """An apostrophe goes before whatever could be read as a formula."""
+    """Write rows as CSV. An apostrophe goes before whatever could be read as a formula."""
     out = csv.writer(text := io.StringIO())
     out.writerow(header)
     out.writerows([_FORMULA.sub("'", cell) if isinstance(cell, str) else cell for cell in row] for row in rows)

@@ -72,7 +72,7 @@ def _in_braces(placeholder: re.Match[str]) -> str:
 
 
 def _write_line(environ: WSGIEnvironment, status: int, id_: str, ms: float) -> None:
-    """The same line as core.logs would write, without the cost of a log record on every request."""
+    """Log a request as core.logs would, without the cost of a log record."""
     line = {
         "time": to_iso(system_clock()),
         "level": "info",

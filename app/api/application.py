@@ -52,7 +52,10 @@ SUBJECTS = (
 
 class _Synchronous(Flask):
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
-        """No view is a coroutine, and Flask would inspect six functions per request to find that out."""
+        """Return a view as it is.
+
+        No view is a coroutine, and Flask would inspect six functions per request to find that out.
+        """
         return func
 
 

@@ -31,7 +31,7 @@ class _Decorator(Protocol):
 
 
 class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
-    """flask-smorest's, with our parser and the types that it lacks."""
+    """flask-smorest's blueprint, with our parser and the types that it lacks."""
 
     ARGUMENTS_PARSER = Parser()
 

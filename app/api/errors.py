@@ -83,7 +83,10 @@ def _bug(error: Exception) -> Response:
 
 
 def _printable(faults: Any) -> Any:
-    """The keys can be the client's own: numbers, or text that UTF-8 cannot carry."""
+    """Make validation faults safe to send as JSON.
+
+    The keys can be the client's own: numbers, or text that UTF-8 cannot carry.
+    """
     if isinstance(faults, dict):
         return {str(key).encode(errors="replace").decode(): _printable(value) for key, value in faults.items()}
     return faults

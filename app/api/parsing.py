@@ -14,14 +14,17 @@ MAX_FIELDS = 100
 
 
 class Parser(FlaskParser):
-    """webargs would take a body of another type for an empty one, and blame the fields that it then lacks."""
+    """A request parser that refuses a body which is not JSON.
+
+    webargs would take it for an empty one, and blame the fields that it then lacks.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self._defaults: dict[Any, Any] = {}
 
     def parse(self, argmap: Any, req: Request | None = None, *, location: str | None = None, **options: Any) -> Any:
-        """Most reads have no query, and marshmallow would work out the same defaults for each of them."""
+        """Parse a request's arguments, reusing the defaults for one with no query, as most reads are."""
         if location != "query" or request.query_string:
             return super().parse(argmap, req, location=location, **options)
         if argmap not in self._defaults:
@@ -42,7 +45,10 @@ class Parser(FlaskParser):
         return body
 
     def load_files(self, req: Request, schema: Any) -> Any:
-        """Files and text fields together, so that one schema describes the whole form. A repeated one is a list."""
+        """Return a form's files and text fields together, so that one schema describes them all.
+
+        A repeated one is a list.
+        """
         if req.mimetype != "multipart/form-data":
             raise UnsupportedMediaType("Send a form, as multipart/form-data.")
         try:

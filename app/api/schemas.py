@@ -20,7 +20,7 @@ _PLAIN: dict[type, type[fields.Field[Any]]] = {
 
 
 class ResponseSchema(Schema):
-    """Later releases may add fields to any answer, and the document says so."""
+    """The base of every response's schema. Later releases may add fields to any answer, and the document says so."""
 
     class Meta:
         unknown = INCLUDE

@@ -50,7 +50,7 @@ def _file_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.group("import")
 def import_() -> None:
-    """Load a CSV file, plain or gzipped. Users are created as they are met, and a repeat changes nothing."""
+    """Import a CSV file, plain or gzipped. Users are created as they are met, and a repeat changes nothing."""
 
 
 @import_.command()
@@ -60,7 +60,7 @@ def users(**options: Any) -> None:
     with _importing("users", **options) as run:
         from app.importing.rows import read_users
 
-        run.importer.load(read_users(run.table), run.importer.users, run.progress)
+        run.importer.run(read_users(run.table), run.importer.users, run.progress)
 
 
 @import_.command()
@@ -70,7 +70,7 @@ def follows(**options: Any) -> None:
     with _importing("follows", **options) as run:
         from app.importing.rows import read_follows
 
-        run.importer.load(read_follows(run.table), run.importer.follows, run.progress)
+        run.importer.run(read_follows(run.table), run.importer.follows, run.progress)
 
 
 @import_.command()
@@ -84,7 +84,7 @@ def tweets(date_order: "DateOrder | None", zone: tzinfo | None, **options: Any) 
 
         length, now = run.wrenfeed.runtime_settings.get().tweet_length, run.wrenfeed.clock()
         rows = read_tweets(run.table, max_length=length, now_ms=now, date_order=date_order, zone=zone)
-        run.importer.load(rows, run.importer.tweets, run.progress)
+        run.importer.run(rows, run.importer.tweets, run.progress)
 
 
 @import_.command()
@@ -94,7 +94,7 @@ def favorites(**options: Any) -> None:
     with _importing("favorites", **options) as run:
         from app.importing.rows import read_favorites
 
-        run.importer.load(read_favorites(run.table), run.importer.favorites, run.progress)
+        run.importer.run(read_favorites(run.table), run.importer.favorites, run.progress)
 
 
 @contextmanager

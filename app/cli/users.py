@@ -65,7 +65,7 @@ def _password(from_stdin: bool) -> str:
 
 
 def _report(message: str, password: str | None) -> None:
-    """Only the password goes to standard output, for scripts."""
+    """Print what was done. Only the password goes to standard output, for scripts."""
     click.echo(f"{message} The password:" if password else message, err=True)
     if password:
         click.echo(password)

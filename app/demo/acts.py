@@ -1,4 +1,4 @@
-"""What the demo's people do that no import can load: they answer, share, confide, post pictures and spread news."""
+"""What the demo's people do that no import can bring: they answer, share, confide, post pictures and spread news."""
 
 from collections.abc import Iterator
 from random import Random
@@ -74,7 +74,7 @@ class Act(NamedTuple):
 
 
 def generate_acts(community: Community, now_ms: int, seed: int = 7) -> list[Act]:
-    """Oldest first, and each after its target."""
+    """Make up the demo's acts, oldest first and each after its target."""
     random = Random(seed)
     acts: list[Act] = []
     for age, post in enumerate(reversed(community.posts)):
@@ -97,7 +97,7 @@ def generate_acts(community: Community, now_ms: int, seed: int = 7) -> list[Act]
 
 
 def trend_times(now_ms: int) -> list[int]:
-    """When the demo's trends are worked out: every half hour around each story. Oldest first."""
+    """Return the times at which the demo's trends are worked out: every half hour around each story, oldest first."""
     around = [now_ms - hours * HOUR + step * 30 * MINUTE for hours in _EARLIER_NEWS for step in range(1, 5)]
     return sorted([*around, now_ms - 20 * MINUTE, now_ms - 10 * MINUTE])
 

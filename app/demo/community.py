@@ -60,7 +60,7 @@ def generate(now_ms: int, seed: int = 7) -> Community:
 
 
 def _bio_index(rank: int, circle: Circle) -> int:
-    """The first bio belongs to the well-known account alone."""
+    """Choose a person's bio. The first bio belongs to the well-known account alone."""
     return 1 + rank % (len(circle.bios) - 1) if rank else 0
 
 
@@ -100,7 +100,10 @@ def _times(random: Random, now_ms: int) -> set[int]:
 
 
 def _texts(random: Random, circle: Circle) -> Iterator[str]:
-    """Distinct texts that go through all the phrases before one comes again. `{friend}` is left for the caller."""
+    """Yield distinct texts that go through all the phrases before one comes again.
+
+    `{friend}` is left for the caller.
+    """
 
     def word(slot: re.Match[str]) -> str:
         match slot[1]:
@@ -122,7 +125,7 @@ def _texts(random: Random, circle: Circle) -> Iterator[str]:
 
 
 def _favorites(random: Random, posts: list[Post], follows: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Followers give them. Most posts get one or none, and a few get most of their audience."""
+    """Make up the favorites that followers give. Most posts get one or none, and a few get most of their audience."""
     followers: dict[str, list[str]] = {}
     for follower, followee in follows:
         followers.setdefault(followee, []).append(follower)

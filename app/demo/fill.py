@@ -17,7 +17,10 @@ ADMIN = "demo_admin"
 
 
 def fill_demo(wrenfeed: Wrenfeed) -> str:
-    """Returns what to tell the operator. No account gets a password; fresh tokens are the way in."""
+    """Fill an empty instance with the demo, and return what to tell the operator.
+
+    No account gets a password; fresh tokens are the way in.
+    """
     instance, settings = wrenfeed.graph.instance, wrenfeed.settings
     began = instance.get("demo_began")
     if began is None:
@@ -50,7 +53,7 @@ def fill_demo(wrenfeed: Wrenfeed) -> str:
 def _fill(wrenfeed: Wrenfeed, community: Community, began: int) -> None:
     with Staging(wrenfeed.settings, community, began) as staging:
         progress("people and posts, step 1 of 3")
-        staging.load()
+        staging.import_community()
         progress("profiles, conversations and favorites, step 2 of 3")
         _side_by_side(staging.decorate_profiles, staging.converse, History(wrenfeed.settings, community, began).play)
     # By id, so that nobody who takes the name between two attempts becomes an admin.

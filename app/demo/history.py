@@ -46,7 +46,7 @@ class History:
         self._importer = Importer(self._wrenfeed.graph, lambda row: say(f"  {row.message}"))
 
     def play(self) -> None:
-        """Safe to repeat."""
+        """Give the demo its past. It is safe to repeat."""
         community, importer = self._community, self._importer
         days = {post.key: day_of(post.created_ms) for post in community.posts}
         favorites = defaultdict(list)
@@ -57,7 +57,7 @@ class History:
             for number, day in enumerate(range(min(days.values()), self._began + 1, DAY)):
                 self._now = min(day + DAY - 1, self._began)
                 joined |= dict.fromkeys(self._newcomers(number), day)
-                importer.load(favorites[day], importer.favorites)
+                importer.run(favorites[day], importer.favorites)
                 # Most come back at first, and about a third stay.
                 present = [id_ for id_, at in joined.items() if self._random.random() < _loyalty(id_, day - at)]
                 wrenfeed.graph.usage.store_active(day, present)
@@ -66,13 +66,13 @@ class History:
         random, importer = self._random, self._importer
         count = random.randint(1, 4) + day_number // 5
         names = [f"{random.choice(_MOODS)}_{random.choice(_BIRDS)}_{day_number}{at}" for at in range(count)]
-        importer.load([UserRow(0, name, None, None) for name in names], importer.users)
+        importer.run([UserRow(0, name, None, None) for name in names], importer.users)
         follows = []
         for name in names:
             handles = random.choice(CIRCLES).handles
             followees = {handles[0], *random.sample(handles, random.randint(2, 6)), random.choice(CIRCLES).handles[0]}
             follows += [FollowRow(0, name, followee) for followee in sorted(followees)]
-        importer.load(follows, importer.follows)
+        importer.run(follows, importer.follows)
         return list(self._wrenfeed.directory.ids_by_handle(names).values())
 
 
@@ -90,7 +90,10 @@ def take_suggestions(wrenfeed: Wrenfeed, community: Community) -> None:
 
 
 def browse(settings: Settings, clock: Clock, token: str) -> None:
-    """Real requests, timed as any other, and booked over the last hour. Valkey forgets them at every stop."""
+    """Send real requests and book them over the last hour, for the load dashboard.
+
+    Valkey forgets them at every stop.
+    """
     random, now = Random(7), clock() - HOUR
     with Wrenfeed(settings, lambda: now, COMMANDS) as wrenfeed:
         client = create_app(wrenfeed).test_client()

@@ -41,7 +41,7 @@ class Staging:
     def __exit__(self, *_: object) -> None:
         self._wrenfeed.close()
 
-    def load(self) -> None:
+    def import_community(self) -> None:
         """Import the people, their follows and their plain posts. This comes before the other steps."""
         self._people()
         self._posts()
@@ -64,13 +64,13 @@ class Staging:
     def _people(self) -> None:
         community, importer = self._community, self._importer
         rows = [UserRow(0, person.username, None, person.display_name) for person in community.people]
-        importer.load([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], importer.users)
-        importer.load((FollowRow(0, *follow) for follow in community.follows), importer.follows)
+        importer.run([*rows, UserRow(0, RECLUSE, None, "Shy Dunnock")], importer.users)
+        importer.run((FollowRow(0, *follow) for follow in community.follows), importer.follows)
 
     def _posts(self) -> None:
         posts = self._community.posts
         rows = (TweetRow(0, post.author, post.created_ms, parse_tweet(post.text, 140), post.key) for post in posts)
-        self._importer.load(rows, self._importer.tweets)
+        self._importer.run(rows, self._importer.tweets)
         sources = self._wrenfeed.graph.importing.sources([post.key for post in posts])
         self._tweet_ids = {key: source.tweet_id for key, source in sources.items()}
 

@@ -42,7 +42,10 @@ class Hydrator:
                 self._fetch(state, *batch)
 
     def hydrate_each(self, wanted: Mapping[int, HydrationRequest]) -> dict[int, HydrationState]:
-        """`hydrate` for many viewers, who share all but their ties. Nothing more may be loaded into these facts."""
+        """Hydrate for many viewers at once.
+
+        They share the tweets and accounts, so nothing more may be added to their states.
+        """
         distinct, shared = set(wanted.values()), HydrationState(NOBODY)
         self.hydrate(shared, *({id_ for ids in column for id_ in ids} for column in zip(*distinct, strict=True)))
         needs = {}

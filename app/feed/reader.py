@@ -12,7 +12,10 @@ from core.visibility import HydrationState, shows_activity, visible_account
 
 
 class Reader:
-    """Each method takes the state of one read, which names the viewer and keeps what has been hydrated for them."""
+    """Reads tweets and people for a viewer.
+
+    Each method takes the state of one read, which names the viewer and keeps what has been hydrated for them.
+    """
 
     def __init__(self, hydrator: Hydrator) -> None:
         self._hydrator = hydrator

@@ -35,8 +35,12 @@ class Sources:
             if found is None:
                 [found] = self._cache.homes.read([user_id], bounds, limit, self._runtime_settings.get().idle_seconds)
             if own := found or self._build_home(user_id, bounds, limit):
-                merged = self._author_slices(own.merged, _within_reach(own, bounds, limit), limit) if own.merged else []
-                if window := _cached_window([own, *merged], bounds, limit):
+                theirs = (
+                    self._author_slices(own.celebrities, _within_reach(own, bounds, limit), limit)
+                    if own.celebrities
+                    else []
+                )
+                if window := _cached_window([own, *theirs], bounds, limit):
                     self._meter.lookups("timeline", found is not None, found is None)
                     return window
         self._meter.lookups("timeline", 0, 1)

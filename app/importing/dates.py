@@ -47,7 +47,10 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?", re.ASCII)
 
 
 def parse_time(value: str, date_order: DateOrder | None = None, zone: tzinfo | None = None) -> int:
-    """Unix milliseconds. `zone` is for values that name none, and is UTC by default. Raises Invalid."""
+    """Parse a time into Unix milliseconds, or raise Invalid.
+
+    `zone` is for values that name none, and is UTC by default.
+    """
     if len(value) > MAX_DATE_CHARACTERS:
         raise _unreadable(value)
     try:

@@ -41,13 +41,16 @@ class Importer:
         self._users: dict[str, KnownUser] = {}
         self._bad: list[BadRow] = []
 
-    def load(
+    def run(
         self,
         rows: Iterable[Row | BadRow],
         write: Callable[[list[Row]], int],
         progress: Callable[[], object] = lambda: None,
     ) -> None:
-        """`write` is one of the four methods below. If the file breaks off, the rows before the break still load."""
+        """Import rows in batches.
+
+        `write` is one of the four methods below. If the file breaks off, the rows before the break are still imported.
+        """
         batch: list[Row] = []
 
         def flush() -> None:

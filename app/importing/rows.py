@@ -143,5 +143,8 @@ def _refuse_reformatted(value: str, column: str) -> None:
 
 
 def _content_key(author: str, created_ms: int, text: str) -> str:
-    """Stored with the tweet: if this changes, importing a file again duplicates its tweets."""
+    """Return the key by which an imported tweet is recognized.
+
+    It is stored: if it changes, importing a file again duplicates its tweets.
+    """
     return hashlib.blake2b(f"{author.lower()}\n{created_ms}\n{text}".encode(), digest_size=16).hexdigest()

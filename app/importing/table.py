@@ -34,7 +34,7 @@ class BadRow(msgspec.Struct, frozen=True, gc=False):
 
 
 def shown(value: str) -> str:
-    """A value fit for a message: short, and with control characters escaped."""
+    """Return a value fit for a message: short, and with control characters escaped."""
     return repr(value if len(value) <= 60 else value[:60] + "…")
 
 
@@ -81,13 +81,13 @@ class Table:
 
     @property
     def position(self) -> int:
-        """How many of the file's `size` bytes have been read. A pipe has neither."""
+        """Return how many of the file's `size` bytes have been read. A pipe has neither."""
         return self.size if self._file.closed or not self._file.seekable() else self._file.tell()
 
     def rows(
         self, required: Sequence[str], optional: Sequence[str] = (), *, is_row: Callable[[list[str]], bool]
     ) -> Iterator[tuple[int, list[str]] | BadRow]:
-        """Each row's first line and its trimmed values, in the order asked for. A column that is absent gives "".
+        """Yield each row's first line and its trimmed values, in the order asked for. A column that is absent gives "".
 
         `is_row` says whether such values would make a row, which is how one is noticed inside another's quotes.
         """
@@ -186,7 +186,7 @@ class Table:
         return self._returned.popleft() if self._returned else next(self._lines, None)
 
     def _read_lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered lines. One over the limit is cut just past it, and its rest is dropped."""
+        """Yield numbered lines. One over the limit is cut just past it, and its rest is dropped."""
         readline, limit = self._text.readline, MAX_ROW_CHARACTERS + 1
         number = 1
         try:

@@ -29,7 +29,10 @@ def with_local_addresses(settings: Settings) -> Settings:
 
 @contextmanager
 def publish(home: Path, addresses: dict[str, str]) -> Iterator[None]:
-    """The file counts only while it is locked, and the system lifts the lock however this process ends."""
+    """Write the local stores' addresses where other commands find them.
+
+    The file counts only while it is locked, and the system lifts the lock however this process ends.
+    """
     path = home / FILE_NAME
     with NamedTemporaryFile("w", dir=home, prefix=".addresses-", delete=False) as file:
         fcntl.flock(file, fcntl.LOCK_EX)

@@ -58,7 +58,10 @@ def _locked(folder: Path) -> Iterator[int]:
 
 @contextmanager
 def _scratch_folder(path: Path) -> Iterator[Path]:
-    """Empty at the start, because nothing that a broken install downloaded is trusted."""
+    """Make a folder for an install to work in.
+
+    It starts empty, because nothing that a broken install downloaded is trusted.
+    """
     shutil.rmtree(path, ignore_errors=True)
     path.mkdir()
     try:
@@ -116,7 +119,7 @@ class _Installation:
             )
 
     def _show_progress(self, child: Process) -> None:
-        """Returns when the child has ended, or its download has stalled."""
+        """Show an install's progress until it has ended, or its download has stalled."""
         size, grew = 0, time.monotonic()
         while not child.wait(_MEASURE_SECONDS) and time.monotonic() - grew < _STALL_SECONDS:
             previous, size = size, _size(self._downloads) - self._size_before

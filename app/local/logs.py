@@ -32,7 +32,7 @@ class Log:
                     time.sleep(_PAUSE_SECONDS)
 
     def quote(self) -> str:
-        """The end of the latest run's output, without the stack frames that would push a Java error out of sight."""
+        """Return the end of the latest run's output, without the stack frames that would hide a Java error."""
         lines = b"".join(self._recent.copy()).decode(errors="replace").splitlines()
         telling = [line for line in lines if line.strip() and not line.startswith(("\tat ", "\t... "))]
         if not telling:

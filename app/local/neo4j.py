@@ -96,7 +96,10 @@ class Neo4j(Server):
 
 
 def _password(folder: Path, administer: Callable[..., None]) -> str:
-    """Generated before the first start. Its file is written last, so that an interrupted attempt is made again."""
+    """Return the local Neo4j's password, which is generated before its first start.
+
+    Its file is written last, so that an interrupted attempt is made again.
+    """
     file = folder / "password"
     if file.exists():
         return file.read_text().strip()

@@ -40,7 +40,7 @@ def reap(folder: Path) -> int:
 
 
 def kill_group(group: int) -> None:
-    """Returns once the members have let go of their ports and files."""
+    """Kill a process group, and wait until its members have let go of their ports and files."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(group, signal.SIGKILL)
     deadline = time.monotonic() + _EXIT_SECONDS
@@ -49,7 +49,10 @@ def kill_group(group: int) -> None:
 
 
 def _is_orphaned(record: Record) -> bool:
-    """A pid alone proves nothing, because pids are used again. The mark identifies a group whose leader has died."""
+    """Say whether a recorded server outlived its supervisor.
+
+    A pid alone proves nothing, because pids are used again. The mark identifies a group whose leader has died.
+    """
     orphaned = False
     for member in _members(record.pid):
         with suppress(psutil.Error):

@@ -21,7 +21,7 @@ _ADVICE = "Run Wrenfeed as an ordinary user, or run a search server yourself and
 
 
 def search_user() -> pwd.struct_passwd | None:
-    """Who runs OpenSearch, if not the present user."""
+    """Return the system user who runs OpenSearch, if not the present one."""
     if os.geteuid() != 0:
         return None
     try:
@@ -35,7 +35,7 @@ def programs_folder(preferred: Path) -> Path:
 
 
 def data_folder(home: Home) -> Path:
-    """`search` in the home folder, or the system folder to which that name links."""
+    """Return OpenSearch's data folder: `search` in the home folder, or the system folder to which that name links."""
     link = home.path / "search"
     if link.is_symlink() and not link.exists():
         link.unlink()
@@ -59,7 +59,7 @@ def hand_over(folder: Path, user: pwd.struct_passwd) -> None:
 
 
 def _remove_abandoned_indexes() -> None:
-    """An index outside its home folder would otherwise stay for ever once that folder is deleted."""
+    """Delete the indexes whose home folder is gone, which would otherwise stay for ever."""
     for note in SYSTEM_INDEXES.glob("*.home"):
         with suppress(OSError):
             if not Path(os.fsdecode(note.read_bytes()), "search").exists():

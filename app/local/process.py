@@ -47,7 +47,7 @@ class Process:
 
     @property
     def ending(self) -> str:
-        """How the latest run ended, in words."""
+        """Say how the latest run ended, in words."""
         return f"signal {-self.exit_code}" if self.exit_code < 0 else f"exit code {self.exit_code}"
 
     def is_running(self) -> bool:
@@ -62,7 +62,7 @@ class Process:
                 thread.submit(self._spawn).result()
 
     def wait(self, seconds: float) -> bool:
-        """Whether it ended in that time."""
+        """Wait for the process to end, and say whether it did in that time."""
         if self._child:
             with suppress(subprocess.TimeoutExpired):
                 self._child.wait(seconds)

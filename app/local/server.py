@@ -23,7 +23,10 @@ ENVIRONMENT = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C.UTF-8"}
 
 
 class Server(Process, ABC):
-    """It keeps its port and password when it is started again, so that clients recover by themselves."""
+    """A local store's process.
+
+    It keeps its port and password when it is started again, so that clients recover by themselves.
+    """
 
     def __init__(self, program: Program, home: Home, command: Command, addresses: dict[str, str]) -> None:
         super().__init__(program.name, home, command)
@@ -67,7 +70,7 @@ def answers_http(url: str) -> bool:
 
 
 def write_private(path: Path, text: str) -> None:
-    """Whole or not at all, and for the owner's eyes only."""
+    """Write a file whole or not at all, readable by its owner alone."""
     draft = path.with_name(f"{path.name}.new")
     draft.touch(mode=0o600)
     draft.write_text(text, encoding="utf-8")

@@ -8,12 +8,12 @@ from app.local.console import say
 
 
 class _StopRequested(BaseException):
-    """Not an Exception, so that no retry loop on the way up swallows it."""
+    """Raised by a signal to stop. It is not an Exception, so that no retry loop on the way up swallows it."""
 
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """Ctrl-C, SIGTERM or SIGHUP unwinds the block. Only the first counts, so that the clean-up is not cut short."""
+    """Unwind the block at Ctrl-C, SIGTERM or SIGHUP. Only the first counts, so that the clean-up is not cut short."""
     requested = False
 
     def request_stop(*_: object) -> None:

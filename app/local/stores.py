@@ -22,7 +22,9 @@ from core.settings import Settings
 
 
 class LocalStores:
-    """Inside the block, `settings` has every address and `servers` the local ones: "neo4j", "valkey" and "search".
+    """Runs a local server for each store that has no address.
+
+    Inside the block, `settings` has every address and `servers` the local ones: "neo4j", "valkey" and "search".
 
     `preflight` may refuse the start. It is called once the home folder is free of orphans, before any download.
     """

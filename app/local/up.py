@@ -51,7 +51,10 @@ def run_everything(demo: bool) -> None:
 
 
 def _stream_port(settings: Settings) -> int:
-    """Clients learn this port from the API. So unless it is set, or a proxy relies on it, any free one will do."""
+    """Choose the gateway's port.
+
+    Clients learn this port from the API. So unless it is set, or a proxy relies on it, any free one will do.
+    """
     try:
         require_free(settings.host, settings.gateway_port, "WRENFEED_STREAM_PORT")
     except SetupError:

@@ -40,7 +40,10 @@ class Uploads:
         return media
 
     def find(self, name: str) -> StoredFile:
-        """The graph is asked every time, so a delete or a suspension holds at once. Without it nothing is served."""
+        """Return a file that may be served.
+
+        The graph is asked every time, so a delete or a suspension holds at once. Without it nothing is served.
+        """
         if _NAME.fullmatch(name) and (file := self._graph.media.servable(name)):
             return file
         raise no_such_file()

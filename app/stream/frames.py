@@ -21,7 +21,7 @@ Addressed = Iterator[tuple[int, str]]
 
 
 def frame(kind: str, cursor: int, **fields: object) -> str:
-    """Its reader has had everything up to `cursor`."""
+    """Encode a frame, whose reader has had everything up to `cursor`."""
     return _encode({"kind": kind, "cursor": str(cursor), **fields}).decode()
 
 
@@ -58,7 +58,10 @@ class Frames:
                 yield one.recipient_id, frame("notification", cursor, notification=present(shown))
 
     def missed(self, viewer: int, authors: Collection[int], cursor: int, watermark: int) -> Iterator[list[str]]:
-        """What came after `cursor`, a page at a time. Tweets come last and move the cursor, as far as `watermark`."""
+        """Yield what came after `cursor`, a page at a time.
+
+        Tweets come last and move the cursor, as far as `watermark`.
+        """
         wrenfeed = self._wrenfeed
         after = cursor = rewound(cursor, wrenfeed.graph.watermarks.late_commits())
         while deletions := wrenfeed.graph.deletions.since(authors, after, MAX_COUNT):

@@ -106,14 +106,14 @@ class Gateway:
                 await connection.send(text)
 
     async def _keep_alive(self, connection: ServerConnection, stream: Stream) -> None:
-        """A page's script cannot see the protocol's pings, so there is a frame too."""
+        """Send heartbeat frames, since a page's script cannot see the protocol's pings."""
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(HEARTBEAT_SECONDS):
                     while True:
                         await connection.recv()
             if watermark := self._relay.watermark:
-                # Through the loop's queue, behind the frames that this horizon vouches for.
+                # Through the loop's queue, behind the frames that this watermark vouches for.
                 asyncio.get_running_loop().call_soon(stream.send, [frame("heartbeat", watermark)])
 
 

@@ -1,4 +1,4 @@
-"""Listens to the channel, finds the open streams that each piece of news concerns, and hands them their frames.
+"""Listens to the channel, finds the open streams that each message concerns, and hands them their frames.
 
 Every gateway hears every tweet's id once, and knows whom its own readers follow. So what is published does not grow
 with an author's followers.
@@ -31,7 +31,10 @@ READERS_AT_ONCE = 250
 
 
 class Relay:
-    """Its methods block, and run off the event loop."""
+    """Hands the channel's messages to the open streams that they concern.
+
+    Its methods block, and run off the event loop.
+    """
 
     def __init__(self, wrenfeed: Wrenfeed, loop: asyncio.AbstractEventLoop) -> None:
         self._wrenfeed = wrenfeed
@@ -44,9 +47,9 @@ class Relay:
         self.watermark = 0
 
     def join(self, stream: Stream) -> int:
-        """From now on it gets all news. Gives the horizon as of now."""
+        """Start sending a stream its frames, and return the watermark as of now."""
         user_id = stream.credential.user_id
-        # Whoever has a stream will soon need their ties, and thousands may need them at once.
+        # Whoever has a stream will soon need their viewer state, and thousands may need it at once.
         self._wrenfeed.hydrator.hydrate(HydrationState(user_id), user_ids=[user_id])
         with self._lock:
             if not self.watermark:
@@ -62,7 +65,10 @@ class Relay:
             self._forget(stream)
 
     def run(self, stop: threading.Event) -> None:
-        """Pub/sub delivers at most once. So any break ends all streams, whose readers then catch up."""
+        """Relay messages until `stop` is set.
+
+        Pub/sub delivers at most once. So any break ends all streams, whose readers then catch up.
+        """
         while not stop.is_set():
             try:
                 self._listen(stop)

@@ -36,7 +36,10 @@ class Stream:
         self._closing: asyncio.Task[None] | None = None
 
     def send(self, frames: Sequence[str]) -> None:
-        """Never waits. A reader that has fallen behind is dropped, and catches up when it connects again."""
+        """Queue frames without waiting.
+
+        A reader that has fallen behind is dropped, and catches up when it connects again.
+        """
         if self._closing:
             return
         if self._held_bytes + self._connection.transport.get_write_buffer_size() > MAX_WAITING_BYTES:

@@ -1,5 +1,5 @@
 -- A timeline is a list of 16-byte entries (tweet id, author id), newest first, and then a trailer:
---   floor (8 bytes), "C", the ids of merged authors     the list has every entry above the floor
+--   floor (8 bytes), "C", the ids of celebrities        the list has every entry above the floor
 --   floor (8 bytes), "L", a lease                       the list is being built; it takes deliveries but is not read
 -- The trailer starts with an id below all the others, so the whole list is sorted by its first 8 bytes.
 

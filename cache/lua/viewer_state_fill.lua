@@ -1,4 +1,4 @@
--- Store a viewer's ties if the lease still stands. ARGV: lease, seconds, then fields and values.
+-- Store a viewer's state if the lease still stands. ARGV: lease, seconds, then fields and values.
 local key = KEYS[1]
 
 if redis.call('HGET', key, 'lease') ~= ARGV[1] then return end

@@ -107,7 +107,7 @@ def _links(pattern: regex.Pattern[str], text: str) -> tuple[Span, ...]:
 
 
 def blank_out(text: str, spans: tuple[Span, ...]) -> str:
-    """The text with spaces in place of the spans, so that everything else keeps its position."""
+    """Return the text with spaces in place of the spans, so that everything else keeps its position."""
     for span in spans:
         text = text[: span.start] + " " * (span.end - span.start) + text[span.end :]
     return text

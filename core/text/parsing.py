@@ -30,7 +30,10 @@ class ParsedText(msgspec.Struct, frozen=True):
 
 
 def parse_tweet(raw: str, max_length: int, *, allow_empty: bool = False) -> ParsedText:
-    """The text as it is stored, with what it links to, mentions and tags. Raises Invalid if it cannot be a tweet."""
+    """Parse a tweet's text into what is stored, linked to, mentioned and tagged.
+
+    Raises Invalid if it cannot be a tweet.
+    """
     text = _normalize(raw, "tweet", too_large="tweet_too_large")
     if not _VISIBLE.search(text):
         if allow_empty:
@@ -48,7 +51,7 @@ def parse_tweet(raw: str, max_length: int, *, allow_empty: bool = False) -> Pars
 
 
 def clean_text(raw: str, *, field: str, max_length: int, multiline: bool = False) -> str:
-    """A display name, bio or the like as it is stored: trimmed, and empty if nothing in it is visible."""
+    """Return a display name, bio or the like as it is stored: trimmed, and empty if nothing in it is visible."""
     label, reason = field.replace("_", " "), f"{field}_too_long"
     text = _normalize(raw, label, too_large=reason)
     if not _VISIBLE.search(text):

@@ -40,7 +40,7 @@ class Tally:
         self.by_term = Counter(key for said in by_author.values() for key in set().union(*said))
 
     def pack(self) -> HourCounts:
-        """The sorted hashes of the most used terms, then their counts. No word and no author is kept."""
+        """Pack the sorted hashes of the most used terms, then their counts. No word and no author is kept."""
         ranked = self.by_term.most_common(TERMS_PER_HOUR + 1)
         unlisted = ranked.pop()[1] if len(ranked) > TERMS_PER_HOUR else 0
         table = np.array([_hashes([key for key, _ in ranked]), [count for _, count in ranked]], _PACKED)
@@ -48,13 +48,13 @@ class Tally:
 
 
 def baseline_hours(at: int) -> range:
-    """The whole hours before the window that ends at `at`, numbered from 1970."""
+    """Return the whole hours before the window that ends at `at`, numbered from 1970."""
     end = (at - WINDOW) // HOUR
     return range(end - BASELINE_HOURS, end)
 
 
 def usual_shares(keys: Collection[str], hours: Iterable[HourCounts]) -> NDArray[np.float64] | None:
-    """For each key, the share of an hour's authors who use it. None if no one tweeted in those hours."""
+    """Return, for each key, the share of an hour's authors who use it. None if no one tweeted in those hours."""
     wanted = _hashes(keys)
     used, authors = np.full(len(wanted), _PRIOR_AUTHORS), 0
     for hour in hours:

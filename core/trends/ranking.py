@@ -34,7 +34,7 @@ class Ranking:
         self._runtime_settings = runtime_settings
 
     def trending(self, window: Tally, baseline: Iterable[HourCounts]) -> list[Trend]:
-        """The terms with far more authors than usual, by the log-likelihood ratio of two Poisson rates."""
+        """Return the terms with far more authors than usual, by the log-likelihood ratio of two Poisson rates."""
         keys = self._over_floor(window)
         if not keys or (shares := usual_shares(keys, baseline)) is None:
             return []
@@ -47,7 +47,7 @@ class Ranking:
         return self._grouped("trending", heapq.nsmallest(_CANDIDATES, found, _strongest_first), window)
 
     def popular(self, recent: Tally, baseline: Iterable[HourCounts]) -> list[Trend]:
-        """The terms with the most authors. Hashtags lead, as the commonest words say little."""
+        """Return the terms with the most authors. Hashtags lead, as the commonest words say little."""
         keys = self._over_floor(recent)
         if not keys:
             return []
@@ -65,7 +65,10 @@ class Ranking:
         return [key for key, authors in tally.by_term.items() if authors >= floor]
 
     def _grouped(self, kind: Kind, candidates: Sequence[_Candidate], tally: Tally) -> list[Trend]:
-        """A term goes under the first one before it that is in half of its tweets or more."""
+        """Group related terms into trends.
+
+        A term goes under the first one before it that is in half of its tweets or more.
+        """
         posts: dict[str, list[Post]] = {candidate.key: [] for candidate in candidates}
         for post in tally.posts:
             for key in posts.keys() & post.keys:
@@ -86,7 +89,10 @@ class Ranking:
         return trends
 
     def _telling(self, leader: str, others: Sequence[str]) -> list[str]:
-        """Those that add a word. Phrases come last, or the pairs of one copied sentence would take every place."""
+        """Return the related terms that add a word.
+
+        Phrases come last, or the pairs of one copied sentence would take every place.
+        """
 
         def words(key: str) -> set[str]:
             return set(self._reader.stems(key) if key[0] == "#" else key.split())
@@ -107,7 +113,7 @@ class Ranking:
 
 
 def _strongest_first(candidate: _Candidate) -> tuple[float, bool, bool, str]:
-    """Of equals, a hashtag says most, and then a phrase."""
+    """Return a candidate's sort key. Of equals, a hashtag says most, and then a phrase."""
     return -candidate.score, candidate.key[0] != "#", " " not in candidate.key, candidate.key
 
 

@@ -29,7 +29,7 @@ _WORD = regex.compile(
 
 
 class TermReader:
-    """For one thread at a time, as its stemmer is."""
+    """Finds the terms in texts. It is for one thread at a time, as its stemmer is."""
 
     def __init__(self, language: Language) -> None:
         # Counts that were made under another fingerprint have other keys.
@@ -43,7 +43,7 @@ class TermReader:
         return tuple({key for key, _ in self.spelled(text)})
 
     def spelled(self, text: str) -> Iterator[tuple[str, str]]:
-        """Each term's key, with its spelling here."""
+        """Yield each term's key, with its spelling here."""
         text = _cut(text, find_urls(text))
         tags = find_hashtags(text)
         for tag in tags:
@@ -61,11 +61,11 @@ class TermReader:
             last_key, last_word = key, word
 
     def stems(self, name: str) -> tuple[str, ...]:
-        """What a trend's name has in common with its other spellings, and a hashtag with its word."""
+        """Return what a trend's name has in common with its other spellings, and a hashtag with its word."""
         return tuple(self._stem(_fold(word)) for word in name.lstrip("#＃").split())
 
     def _word_key(self, token: str) -> str:
-        """Empty for what is no term."""
+        """Return a word's key, which is empty for what is no term."""
         word = _fold(token)
         if not _WORD.fullmatch(word) or word in self._stop_words or len(token) < 2:
             return ""
@@ -82,7 +82,7 @@ def _fold(word: str) -> str:
 
 
 def _cut(text: str, spans: tuple[Span, ...]) -> str:
-    """A line break takes the place of each span, so that no phrase forms across it."""
+    """Put a line break in the place of each span, so that no phrase forms across it."""
     for span in reversed(spans):
         text = f"{text[: span.start]}\n{text[span.end :]}"
     return text

@@ -57,7 +57,7 @@ _DELETE_KEY = Query("credentials.delete_key", "MATCH (k:ServerKey {name: $name})
 
 
 def delete_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Changed:
-    """The caller emits the change."""
+    """Delete some of a user's tokens. The caller emits the change."""
     tx.run(_DELETE_TOKENS, user_id=user_id, digests=list(digests))
     return Changed(revoked_tokens=tuple((user_id, digest) for digest in digests))
 
@@ -67,7 +67,7 @@ def revoke_tokens(tx: Transaction, user_id: int, digests: Sequence[str]) -> Chan
 
 
 def tokens_of(tx: Transaction, user_id: int) -> list[str]:
-    """Digests, newest first."""
+    """Return the digests of a user's tokens, newest first."""
     return list(tx.run(_TOKENS_OF, user_id=user_id)[0][0])
 
 
@@ -98,7 +98,7 @@ class Credentials:
         return self._db.write(work)
 
     def add_token(self, user_id: int, digest: str, checked_hash: str | None) -> Changed | None:
-        """Gives None, and adds nothing, if the password has changed since `checked_hash` was read."""
+        """Store a token. Return None, and store nothing, if the password has changed since `checked_hash` was read."""
 
         def work(tx: Transaction) -> Changed | None:
             lock(tx, users=[user_id])

@@ -36,6 +36,6 @@ class ExportReader:
         raise no_such_user()
 
     def media(self, owner_id: int, before: int, limit: int) -> list[OwnedMedia]:
-        """Newest first, whether in use or not, without those that were deleted."""
+        """Return a user's uploads, newest first, whether in use or not, without those that were deleted."""
         rows = self._db.run(_MEDIA, owner_id=owner_id, before=before, limit=limit)[0][0]
         return msgspec.convert(rows, list[OwnedMedia])

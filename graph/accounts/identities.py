@@ -53,7 +53,10 @@ class Identities:
         return dict(self._db.run(_EXTERNAL_IDS, ids=list(user_ids))[0][0])
 
     def enrol(self, issuer: str, subject: str, usernames: Sequence[str], display_name: str | None) -> Profile:
-        """The identity's account. If it has none by now, a new one under the first of `usernames` that is free."""
+        """Return an identity's account.
+
+        If it has none by now, create one under the first of `usernames` that is free.
+        """
 
         def work(tx: Transaction) -> Profile:
             tx.run(_CLAIM, issuer=issuer, subject=subject)

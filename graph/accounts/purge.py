@@ -96,7 +96,7 @@ _TRACES = Query(
     CALL () { MATCH (:User {id: $id})<-[m:MENTIONS]-() WITH m LIMIT $limit DELETE m RETURN count(*) AS mentions }
     CALL () {
       MATCH (r:Receipt) WHERE r.key STARTS WITH toString($id) + ':'
-      WITH r LIMIT $limit DELETE r RETURN count(*) AS receipts
+      WITH r LIMIT $limit DELETE r RETURN count(*) AS idempotency_keys
     }
     CALL () { MATCH (a:Advice {user_id: $id}) DELETE a RETURN count(*) AS lists }
     CALL () { MATCH (s:Served {user_id: $id}) DELETE s RETURN count(*) AS served }
@@ -104,7 +104,7 @@ _TRACES = Query(
       MATCH (d:Deletion) USING INDEX d:Deletion(author_id, id) WHERE d.author_id = $id AND d.id > 0
       WITH d LIMIT $limit DELETE d RETURN count(*) AS deletions
     }
-    RETURN mentions + receipts + lists + served + deletions
+    RETURN mentions + idempotency_keys + lists + served + deletions
     """,
 )
 

@@ -1,4 +1,4 @@
-"""Suspending and deleting accounts. An account in good standing has no `status` property."""
+"""Suspending and deleting accounts. An active account has no `status` property."""
 
 from msgspec.structs import replace
 
@@ -64,7 +64,7 @@ class AccountStatus:
         return self._db.write(work)
 
     def suspended(self, bounds: Bounds, limit: int) -> list[tuple[int, int]]:
-        """Pairs of suspension id and user id, latest first."""
+        """List the suspensions as pairs of suspension id and user id, latest first."""
         return self._db.columns(_SUSPENDED, before=bounds.before, limit=limit)
 
     def deleted_since(self, at: int) -> set[int]:

@@ -56,7 +56,7 @@ def create_user(tx: Transaction, username: str, origin: Origin, **more: object) 
 
 
 def update_user(tx: Transaction, user_id: int, changes: Mapping[str, object]) -> tuple[Profile, Changed]:
-    """The user must be locked."""
+    """Change a user, who must be locked."""
     rows = tx.run(_UPDATE, id=user_id, changes=dict(changes))
     if not rows:
         raise no_such_user()
@@ -88,7 +88,10 @@ class Users:
         return self._db.write(lambda tx: create_user(tx, username, origin, **more))
 
     def update(self, user_id: int, changes: Mapping[str, Any]) -> tuple[Profile, Changed]:
-        """An `avatar_id` among the changes names an upload, or is None to take the avatar away."""
+        """Change a user's profile.
+
+        An `avatar_id` among the changes names an upload, or is None to take the avatar away.
+        """
 
         def work(tx: Transaction) -> tuple[Profile, Changed]:
             lock(tx, users=[user_id])

@@ -24,7 +24,7 @@ _TRUTH: dict[Kind, dict[str, str]] = {
 
 
 def _query(kind: Kind, name: str, then: str) -> Query:
-    """The purge does not keep up the counters of a deleted account itself."""
+    """Build a query that finds wrong counters. The purge does not keep up the counters of a deleted account itself."""
     truth = ", ".join(f"{counter}: COUNT {{ {pattern} }}" for counter, pattern in _TRUTH[kind].items())
     return Query(
         f"counters.{name}_{kind}",
@@ -46,7 +46,10 @@ class Counters:
         self._db = db
 
     def wrong(self, kind: Kind, ids: Collection[int]) -> set[int]:
-        """Without locks, so one that a write is changing at this moment may be among them."""
+        """Return the ids with a wrong counter.
+
+        It takes no locks, so one that a write is changing at this moment may be among them.
+        """
         return set(self._db.run(_WRONG[kind], ids=list(ids))[0][0])
 
     def mend(self, kind: Kind, ids: Collection[int]) -> None:

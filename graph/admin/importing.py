@@ -13,12 +13,12 @@ from core.tweets import Tweet
 from core.users import Origin
 from graph.accounts.users import create_users, new_user
 from graph.admin.scans import EXISTING_TWEETS
-from graph.admin.usage import outdate_days
+from graph.admin.usage import invalidate_days
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
 from graph.locks import lock
 from graph.outbox import emit
 from graph.records import from_tweet
-from graph.trends.counts import outdate_hours
+from graph.trends.counts import invalidate_hours
 from graph.tweets.relations import create_edge
 from graph.tweets.tweets import CREATE_TWEET
 
@@ -130,7 +130,10 @@ class Bulk:
         self._db = db
 
     def ensure_users(self, usernames: Mapping[str, str]) -> tuple[dict[str, KnownUser], list[int]]:
-        """`usernames` is by handle. Gives them all by handle, and the ids of those that had to be created."""
+        """Create those of the users who are missing.
+
+        Return them all by handle, as `usernames` has them, and the ids of the new ones.
+        """
 
         def work(tx: Transaction) -> tuple[dict[str, KnownUser], list[int]]:
             known = {handle: KnownUser(*rest) for handle, *rest in tx.run(_USERS, handles=list(usernames))[0][0]}
@@ -161,7 +164,7 @@ class Bulk:
         return self._db.write(work, BATCH_SECONDS)
 
     def barred_follows(self, pairs: Sequence[tuple[int, int]]) -> set[tuple[int, int]]:
-        """Those that would cross a block, or need the followee's approval."""
+        """Return the follows that would cross a block, or need the followee's approval."""
         rows = self._db.run(_GUARDED, ids=list({followee for _, followee in pairs}))
         guards = {followee: (protected, set(apart)) for followee, protected, apart in rows}
         barred = {(a, b) for a, b in pairs if b in guards and (guards[b][0] or a in guards[b][1])}
@@ -184,7 +187,10 @@ class Bulk:
         return {key: Source(*rest) for key, *rest in self._db.run(_SOURCES, keys=list(keys))[0][0]}
 
     def add_tweets(self, tweets: Mapping[str, Tweet]) -> int:
-        """`tweets` is by source key. A tweet whose id is taken gets one close to it."""
+        """Store tweets, and return how many were new.
+
+        `tweets` is by source key. A tweet whose id is taken gets one close to it.
+        """
 
         def work(tx: Transaction) -> int:
             lock(tx, users=(id_ for tweet in tweets.values() for id_ in tweet.linked_users))
@@ -192,8 +198,8 @@ class Bulk:
             new = _with_free_ids(tx, {key: tweet for key, tweet in tweets.items() if key not in present})
             if new:
                 tx.run(_ADD_TWEETS, rows=[{**from_tweet(tweet), "source_key": key} for key, tweet in new.items()])
-                outdate_hours(tx, (tweet.id for tweet in new.values()))
-                outdate_days(tx, (tweet.id for tweet in new.values()))
+                invalidate_hours(tx, (tweet.id for tweet in new.values()))
+                invalidate_days(tx, (tweet.id for tweet in new.values()))
                 authors = tuple({tweet.author_id for tweet in new.values()})
                 emit(tx, Invalidation(authors=authors, new_tweets=tuple(tweet.id for tweet in new.values())))
             return len(new)
@@ -208,7 +214,7 @@ class Bulk:
             first_id = tx.new_id(len(users))
             added, viewers, changed = tx.run(_ADD_FAVORITES, users=users, tweets=tweets, first_id=first_id)[0]
             if added:
-                outdate_days(tx, changed)
+                invalidate_days(tx, changed)
                 emit(tx, Invalidation(viewers=tuple(viewers), tweets=tuple(changed)))
             return int(added)
 
@@ -222,7 +228,10 @@ def _distinct_columns(pairs: Sequence[tuple[int, int]]) -> tuple[list[int], list
 
 
 def _with_free_ids(tx: Transaction, waiting: dict[str, Tweet]) -> dict[str, Tweet]:
-    """Each round looks twice as far, because a file of bare dates can hold more tweets than a millisecond has ids."""
+    """Give each waiting tweet an id that is free.
+
+    Each round looks twice as far, because a file of bare dates can hold more tweets than a millisecond has ids.
+    """
     placed: dict[str, Tweet] = {}
     used: set[int] = set()
     reach = 1 << TAIL_BITS

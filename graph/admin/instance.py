@@ -64,11 +64,11 @@ class Instance:
         self._db.run(_WRITE, values=values)
 
     def put_once(self, name: str, value: object) -> Any:
-        """Gives the value that holds, which is another process's if that came first."""
+        """Store a value unless there is one, and return the one that holds."""
         return self._db.run(_WRITE_ONCE, name=name, values={name: value})[0][0]
 
     def is_upgraded(self, schema: int) -> bool:
-        """Whether the upgrade to `schema` has finished, so that no process of an earlier release runs or can start."""
+        """Say whether the upgrade to `schema` has finished, so that no older process runs or can start."""
         return int(self.get("schema_version") or 0) >= schema
 
     def has_users(self) -> bool:
@@ -78,7 +78,7 @@ class Instance:
         return _to_settings(self.get("policy"))
 
     def change_settings(self, changes: Mapping[str, Any]) -> Changed:
-        """None takes a value out, so that the configured one holds again."""
+        """Change runtime settings. None takes a value out, so that the configured one holds again."""
 
         def work(tx: Transaction) -> Changed:
             old = _to_settings(tx.run(_LOCK_SETTINGS)[0][0])

@@ -53,17 +53,20 @@ class Scans:
         return int(self._db.run(_COUNT[kind])[0][0])
 
     def ids(self, kind: Kind, size: int, after: int = 0) -> Iterator[list[int]]:
-        """In rising batches. Whatever exists from the start of the walk to its end is among them."""
+        """Yield all ids of a kind, in rising batches.
+
+        Whatever exists from the start of the walk to its end is among them.
+        """
         while batch := self._db.run(_IDS[kind], after=after, limit=size)[0][0]:
             yield batch
             after = batch[-1]
 
     def ends(self, kind: Kind) -> list[int]:
-        """The lowest and the highest id, if there is any."""
+        """Return the lowest and the highest id, if there is any."""
         return list(self._db.run(_ENDS[kind])[0][0])
 
     def searchable(self, kind: Kind, ids: Collection[int]) -> set[int]:
-        """Those that belong in the search index."""
+        """Return those of the ids that belong in the search index."""
         return set(self._db.run(_SEARCHABLE[kind], ids=list(ids))[0][0])
 
     def existing_tweets(self, ids: Collection[int]) -> set[int]:

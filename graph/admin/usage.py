@@ -58,9 +58,9 @@ _LEADERS = Query(
 
 _FOLLOWERS = Query("usage.followers", "MATCH (u:User) WHERE u.status IS NULL RETURN u.followers_count, count(*)")
 
-_OUTDATE = Query("usage.outdate", "UNWIND $days AS day MERGE (d:UsageDay {day: day}) SET d.outdated = $id")
+_INVALIDATE = Query("usage.outdate", "UNWIND $days AS day MERGE (d:UsageDay {day: day}) SET d.outdated = $id")
 
-_OUTDATED = Query("usage.outdated", "MATCH (d:UsageDay) WHERE d.outdated > 0 RETURN collect([d.day, d.outdated])")
+_STALE_DAYS = Query("usage.outdated", "MATCH (d:UsageDay) WHERE d.outdated > 0 RETURN collect([d.day, d.outdated])")
 
 # An import that came while the day was being counted has left another mark, which stays.
 _SETTLE = Query(
@@ -91,9 +91,9 @@ _READ = Query(
 )
 
 
-def outdate_days(tx: Transaction, tweet_ids: Iterable[int]) -> None:
-    """For a transaction that changes the past. The days are locked in order, so imports do not deadlock."""
-    tx.run(_OUTDATE, days=sorted({day_of(time_of(id_)) for id_ in tweet_ids}), id=tx.new_id())
+def invalidate_days(tx: Transaction, tweet_ids: Iterable[int]) -> None:
+    """Mark the days of these tweets for a recount. The days are locked in order, so imports do not deadlock."""
+    tx.run(_INVALIDATE, days=sorted({day_of(time_of(id_)) for id_ in tweet_ids}), id=tx.new_id())
 
 
 def _forget_on(day: int, user_ids: Collection[int], tx: Transaction) -> None:
@@ -117,7 +117,7 @@ class UsageDays:
         self._db = db
 
     def count(self, day: int) -> tuple[list[int], Usage, Leaders]:
-        """The day's authors, its counts apart from those of active users, and its leaders."""
+        """Count a day, and return its authors, its counts apart from those of active users, and its leaders."""
         ids = {"first": first_id_at(day), "end": first_id_at(day + DAY)}
         authors, counts = self._db.run(_COUNT, **ids)[0]
         leaders = self._db.run(_LEADERS, **ids, weight=SHARE_WEIGHT, top=TOP)[0][0] if authors else {}
@@ -129,9 +129,9 @@ class UsageDays:
     def first_sign_up(self) -> int | None:
         return next((time_of(row[0]) for row in self._db.run(_FIRST_USER)), None)
 
-    def outdated(self) -> dict[int, int]:
-        """Days that an import has changed, each with the mark that `settle` takes."""
-        return dict(self._db.run(_OUTDATED)[0][0])
+    def stale_days(self) -> dict[int, int]:
+        """Return the days that an import has changed, each with the mark that `settle` takes."""
+        return dict(self._db.run(_STALE_DAYS)[0][0])
 
     def settle(self, marks: dict[int, int]) -> None:
         self._db.run(_SETTLE, marks=sorted(marks.items()))
@@ -153,6 +153,6 @@ class UsageDays:
             self._db.write(partial(_forget_on, day, user_ids), BATCH_SECONDS)
 
     def read(self, part: type[Part], start: int, end: int, limit: int = 2**31) -> dict[int, Part]:
-        """By day, for the latest `limit` of those that overlap the time from `start` until just before `end`."""
+        """Read one part of the stored counts by day, for the latest `limit` days that overlap `start` to `end`."""
         rows = self._db.columns(_READ, part=_PROPERTIES[part], start=day_of(start), end=end, limit=limit)
         return {day: msgspec.json.decode(stored, type=part) for day, stored in reversed(rows)}

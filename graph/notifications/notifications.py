@@ -138,7 +138,7 @@ class _State(NamedTuple):
     request_id: int | None
     stored_kind: str | None
     group: str | None
-    standing: bool
+    is_recorded: bool
     # The id of the last follow request that was told of, and how many were.
     told_request_id: int
     notices: int
@@ -171,7 +171,7 @@ class Notifications:
         """
 
         def work(tx: Transaction) -> Changed:
-            # The live horizon goes by the event's id, which must therefore be below those of its notifications.
+            # The live watermark goes by the event's id, which must therefore be below those of its notifications.
             event_id = tx.new_id()
             events = _record(tx, groups, to_webhook) if groups else []
             rows = event_rows(event_id, events[0]) if events else []
@@ -207,7 +207,7 @@ def _regrouping(tx: Transaction, groups: Collection[str]) -> Iterator[_Regroupin
 
 
 def _record(tx: Transaction, groups: Mapping[Cause, str], to_webhook: bool) -> list[Event]:
-    """Gives the events that tell of what is new: first the one for the stream, then those for devices."""
+    """Store notifications, and return the events that tell of what is new. The one for the stream is first."""
     ids = list({cause.recipient_id for cause in groups})
     lock(tx, users=ids)
     recipients = {id_: _Recipient(*rest) for id_, *rest in tx.run(_RECIPIENTS, ids=ids)[0][0]}
@@ -235,7 +235,7 @@ def _record(tx: Transaction, groups: Mapping[Cause, str], to_webhook: bool) -> l
                 new[-1] |= {"request_id": state.request_id, "notices": state.notices + 1 if state.stored_kind else 1}
             if group:
                 growth[group] += 1
-        elif state.group and state.holds != state.standing:
+        elif state.group and state.holds != state.is_recorded:
             toggled.append((key, state.group if state.holds else None))
             growth[state.group] += 1 if state.holds else -1
     if not (new or toggled):

@@ -14,8 +14,9 @@ from graph.relationships.relations import INCOMING
 # The most follower ids that one answer carries.
 CHUNK = 100_000
 
-# An author is `merging` from the moment that new lists leave them out until their followers' older lists are dropped.
-Merged = Literal["merging", "merged"]
+# The property `merged` of an author whose tweets are fanned out on read. It is `merging` from the moment that new lists
+# leave them out until their followers' older lists are dropped.
+FanOutOnRead = Literal["merging", "merged"]
 
 _FOLLOWER_COUNTS = Query(
     "audiences.of",
@@ -48,10 +49,10 @@ _WATCHERS = Query(
     """,
 )
 
-_BEGIN_MERGING = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = 'merging'")
-# Two workers can merge one author at once, and the slower must not undo an unmerge that came in between.
-_END_MERGING = Query(
-    "audiences.end_merging",
+_BEGIN_ON_READ = Query("audiences.set_merged", "MATCH (u:User {id: $id}) SET u.merged = 'merging'")
+# Two workers can switch one author at once, and the slower must not undo a switch back that came in between.
+_CONFIRM_ON_READ = Query(
+    "audiences.confirm_on_read",
     """
     MATCH (u:User {id: $id}) SET u._lock = true REMOVE u._lock
     WITH u WHERE u.merged = 'merging' SET u.merged = 'merged'
@@ -64,15 +65,15 @@ _NO_LONGER_LARGE = Query(
     WITH u LIMIT $limit RETURN collect(u.id)
     """,
 )
-_UNMERGE = Query(
-    "audiences.unmerge", "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE u.merged = 'merged' REMOVE u.merged"
+_END_ON_READ = Query(
+    "audiences.end_on_read", "UNWIND $ids AS id MATCH (u:User {id: id}) WHERE u.merged = 'merged' REMOVE u.merged"
 )
 
 
 class FollowerCount(NamedTuple):
     author_id: int
     size: int
-    merged: Merged | None
+    on_read: FanOutOnRead | None
 
 
 class Followers:
@@ -89,33 +90,33 @@ class Followers:
         return set(self._db.run(_WATCHED, ids=list(authors))[0][0])
 
     def watchers(self, author_id: int, before: int, limit: int) -> tuple[list[int], int | None]:
-        """One batch of the followers who asked to be notified, and the `before` of the next, if there may be one."""
+        """Return a batch of the followers who asked to be notified, and the `before` of any next one."""
         watchers, seen, last = self._db.run(_WATCHERS, author_id=author_id, before=before, limit=limit)[0]
         return watchers, last if seen == limit else None
 
-    def begin_merging(self, author_id: int) -> None:
-        self._db.run(_BEGIN_MERGING, id=author_id)
+    def begin_fan_out_on_read(self, author_id: int) -> None:
+        self._db.run(_BEGIN_ON_READ, id=author_id)
 
-    def end_merging(self, author_id: int) -> None:
-        self._db.run(_END_MERGING, id=author_id)
+    def confirm_fan_out_on_read(self, author_id: int) -> None:
+        self._db.run(_CONFIRM_ON_READ, id=author_id)
 
-    def unmerge(self, most_followers: int, limit: int) -> int:
-        """Return up to `limit` merged authors with at most `most_followers` to fan-out, and say how many there were.
+    def end_fan_out_on_read(self, most_followers: int, limit: int) -> int:
+        """Switch up to `limit` authors with at most `most_followers` back to fan-out on write, and count them.
 
-        A list that names one as merged stays right, since their own list is always kept up. The event drops such lists.
+        A list that still leaves one out stays right, since their own is always kept up. The event drops such lists.
         """
 
         def work(tx: Transaction) -> int:
             if ids := tx.run(_NO_LONGER_LARGE, followers=most_followers, limit=limit)[0][0]:
                 lock(tx, users=ids)
-                tx.run(_UNMERGE, ids=ids)
+                tx.run(_END_ON_READ, ids=ids)
                 emit(tx, Invalidation(authors=tuple(ids)))
             return len(ids)
 
         return self._db.write(work)
 
     def in_chunks(self, audiences: Iterable[FollowerCount]) -> Iterator[list[tuple[int, list[int]]]]:
-        """Chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
+        """Yield chunks of (author, followers). Small audiences share a chunk, and a large one spans several."""
         authors: list[int] = []
         size = 0
         for audience in audiences:

@@ -127,11 +127,11 @@ class Relations:
         return self._db.write(work)
 
     def between(self, viewer: int, other: int) -> tuple[int, int]:
-        """The edges out and back."""
+        """Return the edges out and back."""
         return next(((row["out"], row["back"]) for row in self._db.run(_PAIR, actor=viewer, other=other)), (0, 0))
 
     def incoming(self, bit: int, user_id: int, bounds: Bounds, limit: int) -> list[tuple[int, int]]:
-        """Pairs of edge id and user id, newest first."""
+        """List the edges to a user as pairs of edge id and user id, newest first."""
         return self._db.columns(INCOMING[bit], user_id=user_id, before=bounds.before, limit=limit)
 
     def outgoing(self, bit: int, user_id: int, bounds: Bounds, limit: int) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""A viewer's ties to users and tweets, as the gate needs them."""
+"""A viewer's relations to users and tweets, as the gate needs them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -32,7 +32,7 @@ def _bit_if(pattern: str, bit: int) -> str:
 
 
 def bits_between(source: str, target: str) -> str:
-    """Cypher for the edges from one bound node to another, as bits."""
+    """Write the Cypher for the edges from one bound node to another, as bits."""
     return " + ".join(_bit_if(f"({source})-[:{edge}]->({target})", bit) for bit, edge in EDGES.items())
 
 
@@ -84,9 +84,9 @@ PART_OF_STATE = Query(
       OPTIONAL MATCH (r:Tweet {{author_id: $user_id, retweet_of_id: id}}) USING INDEX r:Tweet(author_id, retweet_of_id)
       RETURN collect([
         id, {_BITS_TO_TWEET} + CASE WHEN r IS NULL THEN 0 ELSE {RETWEETED} END
-      ]) AS marks
+      ]) AS tweet_relations
     }}
-    RETURN relations, marks
+    RETURN relations, tweet_relations
     """,
 )
 _BLOCKERS_AMONG = Query(
@@ -102,7 +102,7 @@ _BLOCKERS_AMONG = Query(
 def step(
     tx: Transaction, user_id: int, relations: Sequence[BitChange] = (), tweet_relations: Sequence[BitChange] = ()
 ) -> ViewerStateChange:
-    """Number a change to the ties of a user, who must be locked."""
+    """Number a change to the viewer state of a user, who must be locked."""
     return ViewerStateChange(user_id, tx.run(_STEP, user_id=user_id)[0][0], tuple(relations), tuple(tweet_relations))
 
 
@@ -111,7 +111,10 @@ class ViewerStates:
         self._db = db
 
     def all(self, user_id: int) -> ViewerState:
-        """Every relation and the recent marks. The version is read first, so they are at least as new as it says."""
+        """Read a viewer's relations to all users and to recent tweets.
+
+        The version is read first, so they are at least as new as it says.
+        """
         versions = self._db.run(_VERSION, user_id=user_id)
         rows = self._db.run(WHOLE_STATE, user_id=user_id, recent=RECENT_TWEET_RELATIONS)
         if not (versions and rows):

@@ -58,38 +58,38 @@ class Acceptances:
         self._db = db
 
     def served(self, reasons: Mapping[int, Mapping[int, ReasonKind]], now: int) -> None:
-        """`reasons` is by user, and then by suggested account."""
+        """Record that suggestions were served. `reasons` is by user, and then by suggested account."""
         today = day_of(now)
 
-        def news(user_id: int, old: Served) -> Served:
+        def additions(user_id: int, old: Served) -> Served:
             fresh = (id_ for id_ in reasons[user_id] if id_ not in old or old[id_][0] <= today - WINDOW)
             return {id_: (today, reasons[user_id][id_], False) for id_ in fresh}
 
-        self._record(sorted(reasons), news)
+        self._record(sorted(reasons), additions)
 
     def followed(self, user_id: int, followee_id: int, now: int) -> None:
-        def news(_: int, old: Served) -> Served:
+        def additions(_: int, old: Served) -> Served:
             if followee_id not in old:
                 return {}
             day, reason, followed = old[followee_id]
             return {} if followed or day + WINDOW <= now else {followee_id: (day, reason, True)}
 
-        self._record([user_id], news)
+        self._record([user_id], additions)
 
     def counts(self, start: int, end: int) -> list[Acceptance]:
-        """For the days that overlap the time from `start` until just before `end`, oldest first."""
+        """Return the counts of the days that overlap the time from `start` until just before `end`, oldest first."""
         return [Acceptance(*row) for row in self._db.run(_COUNTS, start=day_of(start), end=end)]
 
-    def _record(self, ids: list[int], news: Callable[[int, Served], Served]) -> None:
+    def _record(self, ids: list[int], additions: Callable[[int, Served], Served]) -> None:
         # Most calls have nothing new to tell, and end after this one read.
         known = {id_: _decode(packed) for id_, packed in self._db.columns(_READ, ids=ids)}
-        ids = [id_ for id_ in ids if news(id_, known.get(id_, {}))]
+        ids = [id_ for id_ in ids if additions(id_, known.get(id_, {}))]
 
         def work(tx: Transaction) -> None:
             users, counts = [], Counter[tuple[int, ReasonKind, bool]]()
             for user_id, packed in zip(*tx.run(_LOCK, ids=ids, empty=msgpack.encode({}))[0], strict=True):
                 old = _decode(packed)
-                new = news(user_id, old)
+                new = additions(user_id, old)
                 counts.update(new.values())
                 kept = [entry for entry in old.items() if entry[0] not in new] + list(new.items())
                 users.append((user_id, msgpack.encode(dict(kept[-REMEMBERED:]))))

@@ -56,7 +56,7 @@ class Communities:
         self._db = db
 
     def save(self, users: Sequence[Influence], communities: Sequence[Community]) -> None:
-        """`users` come by rising id, the order in which every writer locks them."""
+        """Store each user's community. `users` come by rising id, the order in which every writer locks them."""
         for start in range(0, len(users), BATCH):
             self._db.run(_PLACE, rows=[tuple(user) for user in users[start : start + BATCH]])
         self._db.run(_SAVE, communities=msgspec.json.encode(communities).decode())

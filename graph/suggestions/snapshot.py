@@ -71,7 +71,7 @@ class Snapshots:
         self._db = db
 
     def all(self, at: int) -> Iterator[Member]:
-        """Everyone who is neither suspended nor deleted, by rising id, with their tweets and favorites up to `at`."""
+        """Yield everyone not suspended or deleted, by rising id, with their tweets and favorites up to `at`."""
         limits = {"limit": PAGE, "tweets": RECENT_TWEETS, "favorites": RECENT_FAVORITES, "before": first_id_at(at + 1)}
         after = 0
         while after is not None:
@@ -79,5 +79,5 @@ class Snapshots:
             yield from sorted(Member(*row) for row in rows)
 
     def size(self) -> int:
-        """Users, follows and tweets together."""
+        """Count the users, follows and tweets together."""
         return int(self._db.run(_SIZE)[0][0])

@@ -103,7 +103,7 @@ class Suggestions:
         self._db = db
 
     def begin(self) -> int:
-        """Gives the number of a new run, after clearing away what a crashed one left."""
+        """Return the number of a new run, after clearing away what a crashed one left."""
         run: int = self._db.run(_BEGIN)[0][0]
         self._db.run(_SWEEP)
         return run
@@ -127,7 +127,7 @@ class Suggestions:
         return {id_: _decode_topics(packed) for id_, _, packed in self._db.columns(_STORED["topics"], ids=list(ids))}
 
     def dismissed(self, user_id: int, bounds: Bounds, limit: int) -> list[tuple[int, int]]:
-        """Pairs of edge id and user id, newest first."""
+        """List a user's dismissals as pairs of edge id and user id, newest first."""
         return self._db.columns(_DISMISSED, user_id=user_id, before=bounds.before, limit=limit)
 
     def dismiss(self, user_id: int, other_id: int) -> None:

@@ -67,10 +67,10 @@ class Engagement:
         return dict(self._db.columns(USUAL, authors=list(authors.items()), scanned=SCANNED_TWEETS, **constants))
 
     def interactions(self, user_id: int) -> dict[int, int]:
-        """Favorites, retweets, replies and quotes, by the author that they went to."""
+        """Count a user's favorites, retweets, replies and quotes, by the author that they went to."""
         authors = self._db.run(INTERACTIONS, user_id=user_id, limit=RECENT_ACTS)[0][0]
         return dict(Counter(author for author in authors if author and author != user_id))
 
     def retweets_by_followees(self, user_id: int, tweet_id: int) -> list[Entry]:
-        """With the user's own. Newest first."""
+        """Return the retweets of a tweet by a user and their followees, newest first."""
         return self._db.columns(_RETWEETS_BY_FOLLOWEES, user_id=user_id, tweet_id=tweet_id)

@@ -16,7 +16,7 @@ def _tweets_of_author(order: str, limit: str, after: str = "$after", before: str
 
 
 def _merge_authors(upward: bool) -> str:
-    """The first `$limit` tweets by `authors`, as the lists `ids` and `author_ids`.
+    """Write the Cypher for the first `$limit` tweets by `authors`, as the lists `ids` and `author_ids`.
 
     It looks at one tweet per author, and goes on only with the `$limit` authors whose one comes first. If there are
     that many, nothing beyond the last of those tweets can make the page, so no author is read past it.
@@ -51,16 +51,16 @@ HOME = {
     for upward in (False, True)
 }
 
-# The same pull without the authors who are merged in at read time. Each one's flag is read once, so an author who
-# becomes merged meanwhile lands on one side or the other.
+# The same pull without the authors who are fanned out on read. Each one's flag is read once, so an author who
+# is switched meanwhile lands on one side or the other.
 HOME_TO_CACHE = Query(
     "timelines.home_to_cache",
     f"""
     MATCH (me:User {{id: $user_id}})
     WITH me, [(me)-[:FOLLOWS]->(u) | [u.id, u.merged IS NOT NULL]] AS followees
-    WITH [me.id] + [u IN followees WHERE NOT u[1] | u[0]] AS authors, [u IN followees WHERE u[1] | u[0]] AS merged
+    WITH [me.id] + [u IN followees WHERE NOT u[1] | u[0]] AS authors, [u IN followees WHERE u[1] | u[0]] AS celebrities
     {_merge_authors(upward=False)}
-    RETURN ids, author_ids, merged
+    RETURN ids, author_ids, celebrities
     """,
 )
 
@@ -78,7 +78,7 @@ AUTHORS = {
 
 class HomeToCache(NamedTuple):
     entries: list[Entry]
-    merged: list[int]
+    celebrities: list[int]
 
 
 class Timelines:
@@ -91,10 +91,10 @@ class Timelines:
 
     def home_to_cache(self, user_id: int, limit: int) -> HomeToCache:
         after, before, _ = Bounds()
-        for ids, authors, merged in self._db.run(
+        for ids, authors, celebrities in self._db.run(
             HOME_TO_CACHE, user_id=user_id, after=after, before=before, limit=limit
         ):
-            return HomeToCache(list(zip(ids, authors, strict=True)), merged)
+            return HomeToCache(list(zip(ids, authors, strict=True)), celebrities)
         return HomeToCache([], [])
 
     def authors(self, authors: Collection[int], bounds: Bounds, limit: int) -> dict[int, list[Entry]]:

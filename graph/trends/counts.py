@@ -52,7 +52,7 @@ _READ = Query(
     """,
 )
 
-_OUTDATE = Query(
+_INVALIDATE = Query(
     "trend_counts.outdate",
     "UNWIND $hours AS hour MERGE (h:TrendHour {hour: hour}) SET h.version = coalesce(h.version, 0) + 1",
 )
@@ -66,9 +66,9 @@ _PRUNE = Query(
 )
 
 
-def outdate_hours(tx: Transaction, tweet_ids: Iterable[int]) -> None:
-    """For a transaction that adds tweets to the past. The hours are locked in order, so imports do not deadlock."""
-    tx.run(_OUTDATE, hours=sorted({time_of(id_) // HOUR for id_ in tweet_ids}))
+def invalidate_hours(tx: Transaction, tweet_ids: Iterable[int]) -> None:
+    """Mark the hours of these tweets for a recount. The hours are locked in order, so imports do not deadlock."""
+    tx.run(_INVALIDATE, hours=sorted({time_of(id_) // HOUR for id_ in tweet_ids}))
 
 
 class TrendCounts:
@@ -76,18 +76,18 @@ class TrendCounts:
         self._db = db
 
     def public_tweets(self, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-        """Id, author and text of those from `start` until just before `end`, newest first."""
+        """Yield the id, author and text of the public tweets from `start` until just before `end`, newest first."""
         before, read = first_id_at(end), PAGE
         while read == PAGE:
             read, before, rows = self._db.run(PUBLIC_TWEETS, first=first_id_at(start), before=before, limit=PAGE)[0]
             yield from rows
 
     def uncounted(self, hours: Sequence[int], fingerprint: int) -> list[tuple[int, int, bool]]:
-        """The hours whose counts are missing or outdated, each with its version and whether it has any tweet."""
+        """Return the hours whose counts are missing or outdated, each with its version and whether it has any tweet."""
         return self._db.columns(_UNCOUNTED, hours=list(hours), fingerprint=fingerprint, span=first_id_at(HOUR))
 
     def store(self, counts: Mapping[tuple[int, int], HourCounts], fingerprint: int) -> None:
-        """`counts` is by hour and version."""
+        """Store the counts of hours, which are by hour and version."""
         rows = [
             {"hour": hour, "counted_version": version, "authors": c.authors, "packed": c.packed, "unlisted": c.unlisted}
             for (hour, version), c in sorted(counts.items())

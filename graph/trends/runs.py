@@ -46,7 +46,7 @@ class Trends:
         self._db = db
 
     def save(self, run: TrendRun) -> None:
-        """It takes the place of an earlier run for the same time."""
+        """Store a run, in the place of any earlier one for the same time."""
         strength = sum(trend.score for trend in run.trends if trend.kind == "trending")
 
         def work(tx: Transaction) -> None:
@@ -55,11 +55,11 @@ class Trends:
         self._db.write(work)
 
     def latest(self) -> TrendRun | None:
-        """The run that was made last."""
+        """Return the run that was made last."""
         return next((_decode(row[0]) for row in self._db.run(_LATEST)), None)
 
     def history(self, start: int, end: int, step: int = 1) -> list[TrendRun]:
-        """The strongest run in each `step` from `start` until just before `end`, and the last. Oldest first.
+        """Return the strongest run in each `step` from `start` until just before `end`, and the last. Oldest first.
 
         Show them through app/services/trends.py, which leaves out what has since been hidden or withdrawn.
         """
@@ -77,5 +77,5 @@ class Trends:
         return bool(self._db.run(_SHOW, name=name)[0][0])
 
     def hidden(self) -> list[tuple[int, str]]:
-        """Pairs of id and name, latest first."""
+        """List the hidden trends as pairs of id and name, latest first."""
         return self._db.columns(_HIDDEN)

@@ -55,7 +55,7 @@ class Deletions:
         self._db = db
 
     def since(self, authors: Collection[int], after: int, limit: int) -> list[tuple[int, Tombstone]]:
-        """Pairs of the deletion's id and what is left of the tweet, oldest first."""
+        """List the authors' deletions as pairs of the deletion's id and the tweet's tombstone, oldest first."""
         rows = self._db.columns(_SINCE, authors=list(authors), after=after, limit=limit)
         return [(id_, msgspec.json.decode(tombstone, type=Tombstone)) for id_, tombstone in rows]
 

@@ -134,7 +134,7 @@ class Tweets:
         return next((to_tweet(row[0]) for row in self._db.run(_RETWEET, user_id=user_id, tweet_id=tweet_id)), None)
 
     def delete(self, tweet: Tweet) -> Changed:
-        """Gives an empty change if it was gone already."""
+        """Delete a tweet. The change is empty if it was gone already."""
 
         def work(tx: Transaction) -> Changed:
             tombstones = tombstones_of(tx, [tweet])
@@ -171,7 +171,7 @@ def _parameters(tweet: Tweet, key: IdempotencyKey | None) -> dict[str, object]:
 
 
 def _create(tx: Transaction, tweet: Tweet, key: IdempotencyKey | None) -> tuple[Tweet, ...]:
-    """The tweets that it links to must be locked. Gives those whose counters moved."""
+    """Store a tweet, and return those whose counters moved. The tweets that it links to must be locked."""
     if not tx.run(POST, **_parameters(tweet, key)):
         raise no_such_user()
     for field, other in tweet.links.items():

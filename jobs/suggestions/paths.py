@@ -69,12 +69,12 @@ class Paths:
 
 
 def _shared_out(step: Matrix) -> Matrix:
-    """A path through an account that has many counts for less."""
+    """Scale a step of a path, so that one through an account that has many counts for less."""
     return scaled(step, 1 / (1 + degrees(step)))
 
 
 def _nearest(rows: Matrix, columns: Matrix) -> Matrix:
-    """For each of `rows`, the other users whose columns are closest to it by cosine."""
+    """Find, for each of `rows`, the other users whose columns are closest to it by cosine."""
     size = rows.shape[0]
     left, right = unit_rows(rows), flipped(unit_rows(flipped(columns)))
     parts = []

@@ -28,7 +28,7 @@ class Ranker:
         return self._model is not None
 
     def scores(self, shortlist: Shortlist) -> Vector:
-        """From 0 to 1, for each candidate."""
+        """Score each candidate from 0 to 1."""
         if self._model is None or not len(shortlist.plain):
             return np.asarray(shortlist.plain / (shortlist.plain + 10))
         chance = self._model(shortlist.features)
@@ -37,7 +37,10 @@ class Ranker:
 
 
 def hide_follows(follows: Matrix, users: Vector, random: np.random.Generator) -> tuple[Matrix, Matrix]:
-    """The follows that are left, and the hidden ones: a tenth of each of these users', and one at least."""
+    """Hide a tenth of each of these users' follows, and one at least.
+
+    Return those that are left, and the hidden ones.
+    """
     hidden = np.zeros(follows.nnz, bool)
     for user in users:
         start, end = follows.indptr[user : user + 2]

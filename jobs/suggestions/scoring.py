@@ -26,7 +26,7 @@ class Scorer:
         self.paths = Paths(network.follows, network.protected)
 
     def scores(self, users: Vector) -> Iterator[tuple[Vector, Matrix]]:
-        """Blocks of these users, each with a row of candidates' scores for each user."""
+        """Yield blocks of these users, each with a row of candidates' scores for each user."""
         network = self._network
         hints = [(network.engaged, Matrix(sparse.eye_array(network.size, dtype=np.float32))), self._shared_topics()]
         for shortlist in shortlists(self.paths, users, network.follows + network.barred, hints):
@@ -38,7 +38,7 @@ class Scorer:
             yield shortlist.users, with_values(shortlist.candidates, score * weight)
 
     def _shared_topics(self) -> tuple[Matrix, Matrix]:
-        """From users to their hashtags, where rare ones weigh more, and on to the best known who use them."""
+        """Return the steps from users to their hashtags, rare ones weighing more, and on to their best known users."""
         numbers: dict[str, int] = {}
         topics = self._network.topics
         rows = [user for user, own in enumerate(topics) for _ in own]

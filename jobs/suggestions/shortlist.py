@@ -25,7 +25,10 @@ class Shortlist(NamedTuple):
 def shortlists(
     paths: Paths, users: Vector, barred: Matrix, hints: Sequence[tuple[Matrix, Matrix]] = ()
 ) -> Iterator[Shortlist]:
-    """No one gets themselves, or those in their row of `barred`. A hint is a path that the ranker is not shown."""
+    """Yield the candidates for these users.
+
+    No one gets themselves, or those in their row of `barred`. A hint is a path that the ranker is not shown.
+    """
     size = barred.shape[0]
     # Which candidate each cell of a block is, counted from 1. Looking that up beats sorting every product.
     places = np.zeros(block_size(size) * size, np.int32)
@@ -70,7 +73,7 @@ def _at(places: Vector, product: Matrix, count: int) -> Vector:
 
 
 def _strengths(candidates: Matrix, columns: list[Vector]) -> Vector:
-    """Each value on a log scale, as a share of the user's best, and that user's mean."""
+    """Return each value on a log scale, as a share of the user's best, and that user's mean."""
     values, sizes = np.column_stack(columns), degrees(candidates)
     starts, sizes = candidates.indptr[:-1][sizes > 0], sizes[sizes > 0]
     best = np.repeat(np.maximum.reduceat(values, starts), sizes, axis=0)

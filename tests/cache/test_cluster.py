@@ -32,13 +32,13 @@ def with_role(distributed, role):
 
 
 def test_a_failover_leaves_every_timeline_right(site, ann, readers, distributed):
-    doomed = ann.tweet("deleted")
+    removed = ann.tweet("deleted")
     assert homes(readers) == {("deleted",)}
 
     # The first is also the one whose address is configured.
     distributed.nodes[with_role(distributed, "master")[0]].kill()
     ann.tweet("during")
-    ann.delete(f"/v1/tweets/{doomed}")
+    ann.delete(f"/v1/tweets/{removed}")
     assert homes(readers) <= {("during",), ()}, "a list that lives on waits for the worker"
 
     eventually(lambda: len(with_role(distributed, "master")) == 3 and site.cache.valkey.is_up())
@@ -59,10 +59,10 @@ def test_a_primary_that_steps_down_and_returns_serves_nothing_old(site, ann, rea
         eventually(lambda: with_role(distributed, "master") == replicas and distributed.is_whole())
         eventually(site.cache.valkey.is_up)
 
-    doomed = ann.tweet("deleted")
+    removed = ann.tweet("deleted")
     assert homes(readers) == {("deleted",)}
     swap_roles()
-    ann.delete(f"/v1/tweets/{doomed}")
+    ann.delete(f"/v1/tweets/{removed}")
     ann.tweet("new")
     eventually(site.cache.valkey.is_up)
     site.drain()

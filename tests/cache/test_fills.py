@@ -12,7 +12,7 @@ READERS = 6
 # The kind of key, the graph's subject and method that fill it, and the module that waits for another's fill.
 FILLS = {
     "tweet": ("tweet", "tweets", "by_id", "cache.objects"),
-    "viewer's ties": ("ties", "viewer_state", "all", "cache.viewer_state"),
+    "viewer's state": ("ties", "viewer_state", "all", "cache.viewer_state"),
     "home timeline": ("home", "timelines", "home_to_cache", "cache.timelines"),
 }
 

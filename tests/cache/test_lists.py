@@ -35,7 +35,7 @@ def test_a_list_is_sorted_and_complete_above_its_floor(site, pulled, pushed, cap
     within = [(id_, 7) for id_ in held if bounds.after < id_ < bounds.before]
     assert part.entries == (within[-limit:] if bounds.upward else within[:limit])
     assert min(capacity, len(pulled | set(pushed))) <= len(held) <= capacity * 1.05
-    assert part.merged == [42]
+    assert part.celebrities == [42]
 
 
 def test_the_keys_of_one_script_call_share_a_cluster_slot():

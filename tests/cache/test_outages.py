@@ -25,13 +25,13 @@ def test_an_old_snapshot_hides_nothing_and_revives_nothing(own):
     ann, bob, cat, dan = map(own.user, ("ann", "bob", "cat", "dan"))
     bob.follow(ann, cat, dan)
     dan.tweet("blocked")
-    doomed = ann.tweet("deleted")
+    removed = ann.tweet("deleted")
     cat.tweet("unfollowed")
     own.drain()
     assert len(bob.home()) == 3
     own.valkey.save()
 
-    ann.delete(f"/v1/tweets/{doomed}")
+    ann.delete(f"/v1/tweets/{removed}")
     ann.tweet("new")
     bob.unfollow(cat)
     dan.put("/v1/me/blocks/@bob")
@@ -65,12 +65,12 @@ def test_without_valkey_everything_works_from_the_graph_and_delivery_waits(own):
 
 def test_the_worker_repairs_writes_that_valkey_missed(site, ann, bob, cat):
     bob.follow(ann, cat)
-    doomed = ann.tweet("deleted")
+    removed = ann.tweet("deleted")
     cat.tweet("unfollowed")
     site.drain()
     bob.home()
     with site.with_settings(valkey_url="redis://127.0.0.1:1") as cut_off:
-        ann.on(cut_off).delete(f"/v1/tweets/{doomed}")
+        ann.on(cut_off).delete(f"/v1/tweets/{removed}")
         bob.on(cut_off).unfollow(cat)
         cat.on(cut_off).delete("/v1/tokens/current")
     assert len(bob.home()) == 2

@@ -45,7 +45,7 @@ def test_a_follow_during_a_rebuild_is_backfilled(site, ann, bob, after_next):
     assert bob.home() == ["old"]
 
 
-def test_an_author_who_becomes_merged_during_a_rebuild_is_not_lost(site, ann, bob, cat, after_next):
+def test_an_author_who_becomes_a_celebrity_during_a_rebuild_is_not_lost(site, ann, bob, cat, after_next):
     site.configure(celebrity_followers=1)
     bob.follow(ann)
     cat.follow(ann)

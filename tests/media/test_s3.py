@@ -67,9 +67,9 @@ def test_a_large_file_is_stored_served_exported_and_swept(site, ann):
 
 
 def test_a_frozen_bucket_is_a_503_loses_nothing_and_is_found_again(site, ann, seaweed):
-    kept, doomed = upload(ann), upload(ann)
+    kept, removed = upload(ann), upload(ann)
     ann.tweet("kept", media_ids=[kept["id"]])
-    ann.delete("/v1/tweets/" + ann.tweet("doomed", media_ids=[doomed["id"]]))
+    ann.delete("/v1/tweets/" + ann.tweet("removed", media_ids=[removed["id"]]))
     os.kill(seaweed.pid, signal.SIGSTOP)
     try:
         wait_until_frozen(seaweed.pid)

@@ -93,7 +93,7 @@ def _content(name, data):
 
 
 def _sorted_if_ranked(url, body):
-    """A ranked timeline's order changes as its tweets age."""
+    """Sort a ranked timeline's items, since its order changes as its tweets age."""
     if "order=ranked" in urlsplit(url).query:
         return body | {"items": sorted(body["items"], key=lambda tweet: tweet["id"])}
     return body

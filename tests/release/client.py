@@ -27,7 +27,7 @@ class Response(NamedTuple):
 
 
 class HttpClient(Client):
-    """Has the helpers of `Client`. Its `app` is a `Host`."""
+    """A `Client` that speaks HTTP to a `Host`, which is its `app`."""
 
     def on(self, host):
         return HttpClient(host, headers=self.headers, id=self.id, username=self.username)
@@ -84,7 +84,7 @@ class HttpClient(Client):
 
 
 class Stream(Listener):
-    """Keeps every frame that it has read."""
+    """An open stream, which keeps every frame that it has read."""
 
     def __init__(self, url, **options):
         super().__init__(url, **options)

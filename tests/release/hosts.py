@@ -21,7 +21,10 @@ def webhook_settings(receiver):
 
 
 class Host:
-    """`settings` are named as in docs/settings.md. When its block ends, so does every process that it started."""
+    """The processes of one release.
+
+    `settings` are named as in docs/settings.md. When its block ends, so does every process that it started.
+    """
 
     def __init__(self, release, folder, settings):
         self.release = release

@@ -15,7 +15,10 @@ def operations(document):
 
 
 class Comparison:
-    """Each method yields a sentence for every break. The two documents are where a `$ref` is looked up."""
+    """Compares two OpenAPI documents.
+
+    Each method yields a sentence for every break. The two documents are where a `$ref` is looked up.
+    """
 
     def __init__(self, old_document, new_document):
         self._old, self._new = old_document, new_document
@@ -53,7 +56,10 @@ class Comparison:
                 yield f"{where} as {media_type} is gone"
 
     def schema(self, where, old, new, is_input, enclosing=()):
-        """An input must accept all that it accepted, and an output must promise all that it promised."""
+        """Compare two schemas.
+
+        An input must accept all that it accepted, and an output must promise all that it promised.
+        """
         # A tweet holds tweets.
         if (old, new) in enclosing:
             return

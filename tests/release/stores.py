@@ -19,7 +19,7 @@ class Stores:
 
     @property
     def addresses(self):
-        """The settings that lead a process to these stores."""
+        """Return the settings that lead a process to these stores."""
         names = ("neo4j_url", "valkey_url", "search_url", "search_prefix")
         return {name: getattr(self._settings, name) for name in names} | {"neo4j_password": self._password}
 

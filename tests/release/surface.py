@@ -37,7 +37,10 @@ def fields_of(value, path=""):
 
 
 def survey(release, settings, folder, document=None):
-    """`document` is the OpenAPI document whose operations are tried: by default, the release's own."""
+    """Record what a release offers.
+
+    `document` is the OpenAPI document whose operations are tried: by default, the release's own.
+    """
     with (
         empty_stores(settings) as stores,
         Receiver() as device,

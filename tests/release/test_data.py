@@ -50,7 +50,7 @@ def instance(release, settings, tmp_path_factory):
 
 
 def deliver_all_but_one(old, it):
-    """The webhook refuses one request that is on its last attempt, so the release parks that event."""
+    """Have the release deliver its events, and park one that the webhook refuses on its last attempt."""
     with it.stores.stalled("webhook"):
         old.start("worker")
         old.wait_for(lambda: has_run(it.made.key, "purge"), "the purge")

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.thorough
 
 @contextmanager
 def machine(release, folder, settings, **more):
-    """A host that runs its own Neo4j, and finds the tests' cache and search server empty."""
+    """Return a host that runs its own Neo4j, and finds the tests' cache and search server empty."""
     with empty_stores(settings) as stores:
         given = {name: value for name, value in stores.addresses.items() if not name.startswith("neo4j")}
         with Host(release, folder, given | {"neo4j_page_cache_mb": 64} | more) as host:

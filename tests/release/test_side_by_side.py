@@ -49,7 +49,7 @@ def both(release, settings, tmp_path_factory):
 
 @pytest.fixture(params=["old to new", "new to old"])
 def hosts(both, request):
-    """The host through which something is done, and the one on which it must hold."""
+    """Return the host through which something is done, and the one on which it must hold."""
     return (both.old, both.new) if request.param == "old to new" else (both.new, both.old)
 
 
@@ -96,7 +96,10 @@ def drain(both, host):
 
 @pytest.fixture
 def warm(both, hosts):
-    """A tweet that a follower and a stranger have read on both hosts. No worker runs, so nothing repairs the cache."""
+    """Make a tweet that a follower and a stranger have read on both hosts.
+
+    No worker runs, so nothing repairs the cache.
+    """
     run_workers(both)
     writing, reading = hosts
     author, follower, stranger = sign_up(writing), sign_up(reading), sign_up(reading)

@@ -69,7 +69,7 @@ def test_a_writer_that_is_overtaken_by_a_change_mends_its_documents(site, ann, m
 
 
 def test_a_rebuild_loses_nothing_that_is_written_meanwhile(site, ann):
-    doomed = ann.tweet("doomed wren")
+    removed = ann.tweet("removed wren")
     ann.tweet("old wren")
     site.drain()
 
@@ -77,7 +77,7 @@ def test_a_rebuild_loses_nothing_that_is_written_meanwhile(site, ann):
         if progress.endswith("tweets"):
             return
         ann.tweet("new wren")
-        ann.delete(f"/v1/tweets/{doomed}")
+        ann.delete(f"/v1/tweets/{removed}")
         site.drain()
         assert ann.texts(WRENS) == ["new wren", "old wren"], "the old index serves on"
 

@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 
 @contextmanager
 def chromium():
-    """The system's, or else the one that `playwright install chromium` has fetched."""
+    """Start the system's Chromium, or else the one that `playwright install chromium` has fetched."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         try:

@@ -5,7 +5,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption,
 
 
 def write_certificates(folder):
-    """The server's files have the names that Neo4j looks for."""
+    """Write a CA and a server's certificate. The server's files have the names that Neo4j looks for."""
     folder.mkdir(exist_ok=True)
     authority = trustme.CA()
     server = authority.issue_cert("127.0.0.1", "localhost")

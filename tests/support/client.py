@@ -15,7 +15,7 @@ class Client:
         return Client(site.app, headers=self.headers, id=self.id, username=self.username)
 
     def request(self, method, url, json=None, *, expect=None, headers=None, **options):
-        """The response. Its status must be `expect`, or else a success."""
+        """Send a request, and return the response. Its status must be `expect`, or else a success."""
         if json is not None:
             options["json"] = json
         response = self.app.test_client().open(url, method=method, headers=self.headers | (headers or {}), **options)
@@ -67,7 +67,7 @@ class Client:
         return self.post("/v1/tweets", {"text": text, **more}, expect=201)["id"]
 
     def tweet_many(self, count, prefix=""):
-        """Gives the texts newest first, as a timeline has them."""
+        """Post tweets, and return their texts newest first, as a timeline has them."""
         texts = [f"{prefix}{number}" for number in range(count)]
         for text in texts:
             self.tweet(text)

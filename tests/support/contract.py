@@ -37,7 +37,10 @@ def _validator(path, method, status):
 
 
 def _closed(schema):
-    """The document leaves room for later fields. Today's answers must have no undocumented one."""
+    """Return a schema that allows no other fields.
+
+    The document leaves room for later fields. Today's answers must have no undocumented one.
+    """
     if isinstance(schema, list):
         return [_closed(part) for part in schema]
     if not isinstance(schema, dict):

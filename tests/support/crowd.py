@@ -32,7 +32,7 @@ class Person:
         return requests.request(method, self._url + path, json=json, headers=headers, timeout=60, **options)
 
     def call(self, method, path, json=None, **options):
-        """It must succeed. Like any client, it asks again while Neo4j is overloaded."""
+        """Send a request that must succeed. Like any client, it asks again while Neo4j is overloaded."""
         key = {"Idempotency-Key": secrets.token_hex(8)}
         for _ in range(30):
             response = self.send(method, path, json, key, **options)
@@ -71,12 +71,12 @@ class Crowd:
             life.result()
 
     def goes_on(self):
-        """Waits for a few more acknowledged posts."""
+        """Wait for a few more acknowledged posts."""
         before = len(self.posted)
         eventually(lambda: len(self.posted) > before + 6 or [life.result() for life in self._lives if life.done()])
 
     def check(self):
-        """No acknowledged write is lost, and none is doubled."""
+        """Check that no acknowledged write is lost, and none is doubled."""
         for person in self.people:
             home = person.items(f"{HOME}?count=100")
             assert [(t["id"], t["text"]) for t in home] == sorted(self.posted.items(), reverse=True)
@@ -98,7 +98,7 @@ class Crowd:
             self._insist(person, "GET", HOME)
 
     def _insist(self, person, *request):
-        """Any error but a 503 fails the test."""
+        """Keep one person busy. Any error but a 503 fails the test."""
         for _ in range(MOST_ACTS):
             response = person.send(*request)
             if not reason(response):

@@ -58,7 +58,7 @@ class Distributed(NamedTuple):
             return {}
 
     def is_whole(self):
-        """Three primaries, each with a replica that has caught up."""
+        """Say whether there are three primaries, each with a replica that has caught up."""
         states = [self.replication(port) for port in self.nodes]
         replicas = [state for state in states if state.get("master_link_status") == "up"]
         return len(replicas) == 3 and all(state.get("cluster_state") == "ok" for state in states)

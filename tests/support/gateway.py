@@ -24,7 +24,7 @@ class Listener:
         return frame
 
     def until(self, wanted):
-        """The frames before the first that is `wanted`."""
+        """Return the frames before the first that is `wanted`."""
         frames = []
         while not wanted(frame := self.next()):
             frames.append(frame)
@@ -38,7 +38,7 @@ class Listener:
 
 
 def told(frames):
-    """Frames in a few words each."""
+    """Describe frames in a few words each."""
     words = {
         "tweet": lambda frame: (frame["tweet"]["retweet_of"] or frame["tweet"])["text"],
         "delete": lambda frame: f"delete {frame['tweet_id']}",
@@ -56,7 +56,7 @@ class Streams:
         eventually(lambda: answers_http(f"{self.url}/readyz"))
 
     def open(self, client, cursor=None, **options):
-        """`missed` has what came before the frame `ready`."""
+        """Open a stream. `missed` has what came before the frame `ready`."""
         url = client.on(self.site).post("/v1/stream/tickets", expect=201)["url"]
         listener = Listener(url if cursor is None else f"{url}&cursor={cursor}", **options)
         self._stack.callback(listener.socket.close)
@@ -65,7 +65,7 @@ class Streams:
         return listener
 
     def heard(self, *listeners):
-        """Runs the worker, and gives all that each listener got. A tweet of its own, sent last, marks the end."""
+        """Run the worker, and return all that each listener got. A tweet of its own, sent last, marks the end."""
         self.site.drain()
         marks = [listener.client.tweet("mark", audience="chosen") for listener in listeners]
         self.site.drain()
@@ -87,7 +87,7 @@ def running_gateway(site):
             yield streams
     finally:
         stop.set()
-        # Any news wakes it, which saves waiting for its next look at `stop`.
+        # Any message wakes it, which saves waiting for its next look at `stop`.
         if site.cache.valkey.is_up():
             site.wrenfeed.watermark.publish()
         thread.join()

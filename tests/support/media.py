@@ -30,7 +30,7 @@ def quarters(width=40, height=20):
 
 
 def colours(image):
-    """The pure colour nearest to the middle of each quarter."""
+    """Return the pure colour nearest to the middle of each quarter."""
     spots = [(image.width * x // 4, image.height * y // 4) for y in (1, 3) for x in (1, 3)]
     return [tuple(255 * (value > 127) for value in image.convert("RGB").getpixel(spot)) for spot in spots]
 
@@ -49,7 +49,7 @@ def exif(orientation=1):
 
 
 def swapped_profile():
-    """sRGB with its red and green primaries exchanged."""
+    """Return sRGB with its red and green primaries exchanged."""
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     return profile.replace(b"rXYZ", b"tXYZ").replace(b"gXYZ", b"rXYZ").replace(b"tXYZ", b"gXYZ")
 
@@ -60,7 +60,7 @@ def animation(format="GIF", **options):
 
 
 def png_claiming(width, height):
-    """Only its header is sound, so an error about its size shows that nothing was decoded."""
+    """Make a PNG of which only the header is sound, so an error about its size shows that nothing was decoded."""
     data = encoded(quarters(), "PNG")
     header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
@@ -68,7 +68,7 @@ def png_claiming(width, height):
 
 @cache
 def blank_png(side):
-    """A transparent square, made row by row so that the test never holds its pixels."""
+    """Make a transparent square, row by row so that the test never holds its pixels."""
 
     def chunk(name, data):
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
@@ -82,7 +82,7 @@ def blank_png(side):
 def video(
     container="mp4", codec="libx264", audio="aac", *, frames=10, rate=10, size=(64, 32), options=None, prepare=None
 ):
-    """`prepare` may change the video stream before anything is encoded."""
+    """Encode a video. `prepare` may change the video stream before anything is encoded."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "video")
         with av.open(path, "w", format=container, container_options=options) as output:

@@ -18,7 +18,7 @@ class Post:
 
 
 class Model:
-    """Users are named by their ids, and a relation is a set of pairs."""
+    """A plain model of an instance. Users are named by their ids, and a relation is a set of pairs."""
 
     def __init__(self):
         self.posts = []
@@ -32,7 +32,7 @@ class Model:
         return viewer == user or (viewer, user) in self.follows
 
     def sees(self, viewer, post):
-        """A viewer of None has no account."""
+        """Say whether a viewer may see a post. A viewer of None has no account."""
         if post.deleted or not self.knows(viewer, post.author):
             return False
         if post.original and not self.sees(viewer, post.original):
@@ -56,7 +56,7 @@ class Model:
         return post.author == viewer or (wanted and not any((viewer, voice) in self.mutes for voice in voices))
 
     def home(self, viewer, count):
-        """Its ids, when read in pages of `count`, on each of which a tweet shows once."""
+        """Return a home timeline's ids, when read in pages of `count`, on each of which a tweet shows once."""
         ids, on_page = [], set()
         for post in self.posts[::-1]:
             if self.is_in_home(viewer, post) and (shared := (post.original or post).id) not in on_page:
@@ -65,7 +65,7 @@ class Model:
         return ids
 
     def living(self):
-        """Once the purge has run."""
+        """Return the posts that are left once the purge has run."""
         return [p for p in self.posts if all(not q.deleted and q.author not in self.gone for q in (p, p.original or p))]
 
     def tweet_counters(self, post):

@@ -64,7 +64,7 @@ class Provider:
         return {"issuer": self.issuer, "jwks_uri": f"{self.issuer}/keys"}
 
     def token(self, key=None, header=None, **claims):
-        """A claim or a header field that is None is left out."""
+        """Sign an ID token. A claim or a header field that is None is left out."""
         key = key or self.keys[0]
         usual = {"iss": self.issuer, "sub": "1", "aud": AUDIENCE, "iat": self.now, "exp": self.now + 600}
         header = _present({"alg": "ES256", "kid": key.kid} | (header or {}))

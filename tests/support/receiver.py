@@ -58,7 +58,7 @@ class Receiver:
         self._server.server_close()
 
     def subscription(self, endpoint=None):
-        """As `PushSubscription.toJSON()` gives it."""
+        """Return a subscription as `PushSubscription.toJSON()` gives it."""
         keys = {"p256dh": self._point, "auth": self._secret}
         return {
             "endpoint": endpoint or f"{self.url}/send/abc",

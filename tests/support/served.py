@@ -27,7 +27,7 @@ def head(method, path, headers=None):
 
 
 def whole(method, path, headers=None, body=b""):
-    """A request with its body, which is sent as JSON unless it is bytes."""
+    """Return a request with its body, which is sent as JSON unless it is bytes."""
     if not isinstance(body, bytes):
         headers, body = JSON | (headers or {}), json.dumps(body).encode()
     return head(method, path, (headers or {}) | {"Content-Length": len(body)}) + body
@@ -56,13 +56,13 @@ class Wire:
         return self
 
     def has_news(self, seconds=0):
-        """Whether an answer has begun or the connection has ended, within that time."""
+        """Say whether an answer has begun or the connection has ended, within that time."""
         poll = select.poll()
         poll.register(self.socket, select.POLLIN)
         return bool(poll.poll(1000 * seconds))
 
     def begin(self, method="GET"):
-        """The next answer, with its body unread."""
+        """Return the next answer, with its body unread."""
         response = http.client.HTTPResponse(self.socket, method=method)
         response.begin()
         return response
@@ -73,7 +73,7 @@ class Wire:
         return response
 
     def outcome(self):
-        """The next answer's status, and its reason if it is an error."""
+        """Return the next answer's status, and its reason if it is an error."""
         response = self.answer()
         return response.status if response.status < 400 else (response.status, json.loads(response.body)["reason"])
 
@@ -82,7 +82,7 @@ class Wire:
         return self.socket.recv(len(expected), socket.MSG_PEEK) == expected and bool(self.socket.recv(len(expected)))
 
     def rest(self):
-        """All that comes until the server ends the connection."""
+        """Return all that comes until the server ends the connection."""
         received = bytearray()
         with suppress(ConnectionResetError):
             while data := self.socket.recv(1 << 20):
@@ -107,7 +107,7 @@ class Endpoint:
 
 @contextmanager
 def serving(site, log, open_files=None, **settings):
-    """One API process, unless `settings` say otherwise. `open_files` is its hard limit."""
+    """Run one API process, unless `settings` say otherwise. `open_files` is its hard limit."""
     port = next(free_ports(reserved=0))
     given = {"port": port, "api_workers": 1, "rate_limits": "off"} | settings
     environment = os.environ | site.environment | {f"WRENFEED_{k.upper()}": str(v) for k, v in given.items()}

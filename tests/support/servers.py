@@ -50,7 +50,7 @@ def running_servers(home):
 
 @contextmanager
 def outage(settings, server, how):
-    """Sends a server SIGKILL or SIGSTOP. After the block it is started again or woken."""
+    """Send a server SIGKILL or SIGSTOP. After the block it is started again or woken."""
     record = json.loads((settings.home / "processes" / f"{server}.json").read_text())
     os.kill(record["parent"], signal.SIGSTOP)
     try:

@@ -57,7 +57,7 @@ class Site:
         return redis.RedisCluster.from_url(url, ssl_ca_certs=ca_file) if "rediss:" in url else redis.Redis.from_url(url)
 
     def with_settings(self, **changes):
-        """Another process on the same stores. `client.on(other)` sends a user's requests there."""
+        """Return another process on the same stores. `client.on(other)` sends a user's requests there."""
         return Site(self.settings.model_copy(update=changes), self.now)
 
     def empty(self):
@@ -118,19 +118,19 @@ class Site:
 
     @contextmanager
     def queries(self):
-        """The names of the queries that Neo4j got during the block, once it has ended."""
+        """Collect the names of the queries that Neo4j gets during the block. The list is filled when it ends."""
         before, names = self.graph.db.sent.copy(), []
         yield names
         names += (self.graph.db.sent - before).elements()
 
     def save_outbox(self):
-        """Returns a function that puts today's events back, as if their consumers had died before finishing."""
+        """Return a function that puts today's events back, as if their consumers had died before finishing."""
         events = [row[0] for row in self.cypher("MATCH (e:Event) RETURN properties(e)")]
         return lambda: self.cypher("UNWIND $events AS event CREATE (e:Event) SET e = event", events=events)
 
     @property
     def environment(self):
-        """What another process needs to find these stores."""
+        """Return what another process needs to find these stores."""
         names = {"home", "neo4j_url", "valkey_url", "search_url", "search_prefix", "tls_ca_file"}
         given = self.settings.model_dump(include=names, exclude_none=True)
         given["neo4j_password"] = self.settings.neo4j_password.get_secret_value()

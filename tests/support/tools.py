@@ -15,12 +15,12 @@ COMPOSE = Program("Compose", "5", "", ("docker-compose 5.*",))
 
 
 def found(name):
-    """One that install-tools.sh has seen to."""
+    """Find a program that install-tools.sh has seen to."""
     return shutil.which(name) or Path(sys.executable).with_name(name)
 
 
 def installed(program):
-    """Installs it like the stores, and gives its `bin` folder."""
+    """Install a program like the stores, and return its `bin` folder."""
     folder = Settings().programs
     with TemporaryDirectory() as scratch, (home := Home(Path(scratch))).claim():
         install([program], folder, home)

@@ -14,5 +14,8 @@ def eventually(condition, seconds=60):
 
 
 def wait_until_frozen(pid):
-    """SIGSTOP takes hold only once one of a process's threads gets a turn, and until then the others serve on."""
+    """Wait until a process has stopped.
+
+    SIGSTOP takes hold only once one of a process's threads gets a turn, and until then the others serve on.
+    """
     eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)

@@ -56,7 +56,7 @@ class Deployment:
         eventually(lambda: all(map(self._is_ready, names)), 120)
 
     def recover(self):
-        """Waits until every process has found every store again."""
+        """Wait until every process has found every store again."""
         self.start(*self.processes)
         servers = [f"http://127.0.0.1:{self.ports[name]}/readyz" for name in ("serve1", "serve2")]
         eventually(lambda: all(requests.get(url, timeout=30).json()["status"] == "ok" for url in servers), 180)
@@ -89,7 +89,7 @@ def deployment(settings, tmp_path_factory):
 
 @pytest.fixture
 def crowd(deployment):
-    """It is busy throughout the test. Afterwards all that it was told must be true, and every copy right."""
+    """Keep a crowd busy throughout the test. Afterwards all that it was told must be true, and every copy right."""
     with Crowd(deployment.site, deployment.url) as crowd:
         yield crowd
         deployment.recover()

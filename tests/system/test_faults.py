@@ -20,7 +20,7 @@ def either_way(*marks_of_the_kill):
 
 @pytest.fixture
 def pair(deployment):
-    """A reader who has read, and an author whom they follow."""
+    """Return a reader who has read, and an author whom they follow."""
     reader, author = (Person(deployment.site, deployment.url) for _ in range(2))
     reader.call("PUT", f"/v1/me/following/{author.id}")
     author.first = author.call("POST", "/v1/tweets", {"text": "first"}).json()["id"]
@@ -70,7 +70,7 @@ def test_without_any_worker_reads_and_writes_work_and_delivery_catches_up(deploy
 
 @contextmanager
 def locked(site, user, job):
-    """Holds the locks that a worker needs to notify the user, and to begin the requested job."""
+    """Hold the locks that a worker needs to notify the user, and to begin the requested job."""
     with site.graph.db._driver.session(database=site.graph.db._name) as session:
         tx = session.begin_transaction(timeout=180)
         both = "MATCH (u:User {id: $id}), (r:JobRequest {name: $job}) SET u._lock = true, r._lock = true RETURN true"
@@ -79,7 +79,7 @@ def locked(site, user, job):
 
 
 def freeze_while_blocked(site, pid, user, job):
-    """Leaves the worker frozen if it waits for both locks, and so is in the middle of both tasks."""
+    """Freeze the worker if it waits for both locks, and so is in the middle of both tasks."""
     os.killpg(pid, signal.SIGSTOP)
     wait_until_frozen(pid)
     waiting = str(site.cypher("SHOW TRANSACTIONS YIELD status, parameters WHERE status STARTS WITH 'Blocked'"))

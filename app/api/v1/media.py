@@ -83,7 +83,9 @@ class Files(MethodView):
 
 
 def _part_asked(file: StoredFile) -> tuple[int, int] | None:
-    """None for the whole file, which HTTP allows in answer to several ranges or a malformed one.
+    """Return the byte range that was requested, or None for the whole file.
+
+    HTTP allows that in answer to several ranges or a malformed one.
 
     Werkzeug's own handling would read a stream from its start, where the store can begin at any byte.
     """

@@ -64,7 +64,10 @@ class User(fields.Field[UserRef]):
 
 
 class Text(fields.String):
-    """JSON can spell half of a surrogate pair, which no store can hold."""
+    """A string field that takes only valid Unicode.
+
+    JSON can spell half of a surrogate pair, which no store can hold.
+    """
 
     def __init__(self, example: str, description: str = "", **options: Any) -> None:
         metadata = {"example": example} | ({"description": description} if description else {})
@@ -87,7 +90,7 @@ class Matches(validate.Regexp):
 
 
 class Flag(fields.Boolean):
-    """JSON's true or false, and nothing that merely looks like one."""
+    """A field that takes JSON's true or false, and nothing that merely looks like one."""
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool:
         if not isinstance(value, bool):
@@ -102,7 +105,7 @@ class CountQuery(Schema):
 
 
 class CursorQuery(CountQuery):
-    """For a list that pages by `next` alone."""
+    """The query of a list that pages by `next` alone."""
 
     cursor = Id("Set by `next`.")
 
@@ -113,7 +116,7 @@ class CursorQuery(CountQuery):
 
 
 class IdBoundsQuery(CountQuery):
-    """For a list that is sorted by its items' own ids."""
+    """The query of a list that is sorted by its items' own ids."""
 
     max_id = Id("Only items older than this.")
     since_id = Id("The newest items above this.")

@@ -17,7 +17,7 @@ _quote_path = lru_cache(256)(partial(quote, safe="/@"))
 
 
 class _Whole(Response):
-    """Gives the server its body as a list, which is sent in one go and costs less than Werkzeug's own iterator."""
+    """A response that gives the server its body as a list, which costs less than Werkzeug's own iterator."""
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         start_response(self.status, self.headers.to_wsgi_list())
@@ -35,7 +35,7 @@ def no_content(status: int = 204) -> Response:
 
 
 def page_url(count: int, parameters: Mapping[str, int | str | None]) -> str:
-    """This request's path with other parameters. None leaves one out."""
+    """Return this request's path with other parameters. None leaves one out."""
     given = {**parameters, "count": None if count == DEFAULT_COUNT else count}
     query = [
         f"{name}={quote(value, safe='') if isinstance(value, str) else value}"

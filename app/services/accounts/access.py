@@ -46,7 +46,10 @@ class Access:
         self._cache.after_commit(self._graph.credentials.revoke_token(caller.user.id, digest))
 
     def issue_ticket(self, caller: Caller) -> str:
-        """A browser can put a secret only in a WebSocket's URL, which ends up in logs. This one is soon worthless."""
+        """Issue a ticket that opens one stream.
+
+        A browser can put a secret only in a WebSocket's URL, which ends up in logs, so this one is soon worthless.
+        """
         ticket = f"wft_{secrets.token_urlsafe(32)}"
         credential = Credential(caller.user.id, caller.key or caller.own_token(), is_key=caller.key is not None)
         self._cache.tickets.put(digest_of(ticket), credential)

@@ -53,7 +53,10 @@ class Claims(msgspec.Struct):
 
     @property
     def issuer(self) -> str:
-        """With or without a last slash, an issuer has the same discovery document, and so is the same."""
+        """Return the issuer's name as it is stored.
+
+        With or without a last slash, an issuer has the same discovery document, and so is the same.
+        """
         return self.iss.rstrip("/")
 
 

@@ -42,7 +42,10 @@ class OutsideIdentity:
         self._limits = limits
 
     def sign_in(self, address: str, id_token: str, username: str | None = None) -> Session:
-        """`username` matters only at an identity's first sign-in, which creates its account."""
+        """Sign in with an ID token.
+
+        `username` matters only at an identity's first sign-in, which creates its account.
+        """
         self._limits.spend(SIGN_INS, address)
         claims = self._id_tokens.verify(id_token)
         profile = self._graph.identities.owner(claims.issuer, claims.sub)
@@ -66,7 +69,10 @@ class OutsideIdentity:
 
 
 def _name(claim: object) -> str | None:
-    """Providers fill name claims with the e-mail address when they have nothing else, and a profile is public."""
+    """Return a name claim, unless it is an e-mail address.
+
+    Providers put that there when they have nothing else, and a profile is public.
+    """
     if isinstance(claim, str) and "@" not in claim:
         with suppress(Invalid):
             return clean_text(claim, field="name", max_length=MAX_DISPLAY_NAME) or None
@@ -74,7 +80,7 @@ def _name(claim: object) -> str | None:
 
 
 def _usernames(claims: Claims) -> list[str]:
-    """Candidates, best first."""
+    """Propose usernames from an ID token's claims, best first."""
     stem = _stem(claims.preferred_username) or _stem(claims.name)
     numbered = [f"{stem or 'user'}_{secrets.randbelow(10**digits)}" for digits in (4, 6, 9)]
     return [stem, *numbered] if stem else numbered

@@ -57,7 +57,7 @@ class ProviderKeys:
         self._fetching = Lock()
 
     def has(self, fits: Callable[[Key], bool]) -> bool:
-        """Whether one of the provider's keys fits. Raises Unavailable if that cannot be known now."""
+        """Say whether one of the provider's keys fits. Raises Unavailable if that cannot be known now."""
         held = self._held
         age, fitted = self._clock() - held.since, any(map(fits, held.keys))
         if fitted and age < FRESH:
@@ -118,7 +118,7 @@ def _get(url: str, kind: type[T]) -> T:
 
 
 def _readable(published: _KeySet) -> Iterator[Key]:
-    """RFC 7517, section 5: a key that cannot be read must not spoil the others."""
+    """Yield the published keys that can be read. By RFC 7517, section 5, one that cannot must not spoil the others."""
     for key in published.keys:
         with suppress(JoseError, ValueError, KeyError, TypeError):
             yield JWKRegistry.import_key(key)

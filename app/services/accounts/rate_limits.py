@@ -39,7 +39,7 @@ class RateLimits:
 
     @contextmanager
     def guess(self, target: str, source: str) -> Iterator[None]:
-        """Around the check of a password, which raises if it is wrong.
+        """Count a guess if the block, which checks a password, raises.
 
         A guess is counted first and given back if it was right, so parallel guesses cannot outrun the count.
         """

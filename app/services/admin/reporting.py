@@ -56,8 +56,8 @@ class Reporter:
     def _next_report(self) -> Report:
         totals = dict(self._meter.counts.copy())
         totals.update((("queries", name), count) for name, count in dict.copy(self._queries).items())
-        news = {measure: more for measure, total in totals.items() if (more := total - self._reported.get(measure, 0))}
+        added = {measure: more for measure, total in totals.items() if (more := total - self._reported.get(measure, 0))}
         self._reported = totals
         visitors = self._meter.visitors.copy()
         self._meter.visitors -= visitors
-        return Report(secrets.token_hex(8), self._clock(), news, visitors)
+        return Report(secrets.token_hex(8), self._clock(), added, visitors)

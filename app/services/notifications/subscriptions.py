@@ -18,7 +18,10 @@ class Subscriptions:
 
     @cached_property
     def vapid(self) -> Vapid:
-        """Browsers bind their subscriptions to this key, so it is made once and is a fact like any other."""
+        """Return the instance's Web Push key.
+
+        Browsers bind their subscriptions to this key, so it is made once and is a fact like any other.
+        """
         instance, settings = self._graph.instance, self._settings
         key = instance.get("vapid_key") or instance.put_once("vapid_key", new_vapid_key())
         return Vapid(key, settings.push_contact or settings.public_url or settings.local_url)

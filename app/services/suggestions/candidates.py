@@ -20,7 +20,10 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """For one request. It reads only as far as it is asked to, and what all users share only once."""
+    """Finds the accounts to suggest, for one request.
+
+    For one request. It reads only as far as it is asked to, and what all users share only once.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -30,7 +33,10 @@ class Candidates:
         return {community.id: community for community in self._graph.communities.latest()}
 
     def suggested(self, user_id: int, advice: Advice) -> Iterator[Candidate]:
-        """Each account once. A later source is scaled to fit under the one before, so scores never rise."""
+        """Yield each account to suggest once, best first.
+
+        A later source is scaled to fit under the one before, so scores never rise.
+        """
         seen, last = {user_id}, 1.0
         for source in (_stored(advice.suggested), self._live(user_id), self._well_known()):
             ceiling = last
@@ -60,7 +66,7 @@ class Candidates:
 
     @cached_property
     def _leaders(self) -> list[int]:
-        """The first of each of the twenty largest communities, then the second, and so on."""
+        """Return the first of each of the twenty largest communities, then the second, and so on."""
         rounds = zip_longest(*(community.accounts for community in list(self.communities.values())[:20]))
         return [id_ for accounts in rounds for id_ in accounts if id_][:WELL_KNOWN]
 

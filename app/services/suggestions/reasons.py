@@ -40,7 +40,7 @@ class Reasons:
         advice: Advice,
         pool: Candidates,
     ) -> dict[int, Reason]:
-        """The most personal reason that holds for each."""
+        """Return the most personal reason that holds for each."""
         reasons = {}
         for id_, witnesses in self._witnesses(state, picked, links).items():
             followees = [user for user in witnesses if state.relations.get(user.account.id, 0) & FOLLOWING]
@@ -59,7 +59,10 @@ class Reasons:
     def similar(
         self, state: HydrationState, picked: Sequence[Candidate], links: Mapping[int, Link]
     ) -> dict[int, Reason]:
-        """An account has none unless it shares a follower whose follows the viewer may see."""
+        """Return why each account is similar.
+
+        An account has none unless it shares a follower whose follows the viewer may see.
+        """
         return {
             id_: Reason("shared_followers", users)
             for id_, users in self._witnesses(state, picked, links).items()

@@ -100,7 +100,7 @@ class Suggestions:
         self._graph.suggestions.dismiss(user_id, other_id)
 
     def _stored(self, ids: Sequence[int]) -> dict[int, Stored]:
-        """Those whom the job has not seen get an empty list, as of now."""
+        """Return the users' stored suggestions. Those whom the job has not seen get an empty list, as of now."""
         stored, unseen = self._graph.suggestions.stored(ids), Stored(self._clock(), Advice())
         return {id_: stored.get(id_, unseen) for id_ in ids}
 
@@ -123,7 +123,7 @@ class Suggestions:
         start: Position,
         count: int,
     ) -> SuggestionPage:
-        """Leaves out those to whom the viewer has an `unwanted` tie, and those for whom `explain` has no reason."""
+        """Make a page of suggestions, without those who have an `unwanted` relation or no reason from `explain`."""
 
         def allowed(id_: int) -> bool:
             tied = id_ == state.viewer_id or state.relations.get(id_, 0) & unwanted

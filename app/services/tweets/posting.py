@@ -96,7 +96,10 @@ class Posting:
         return tweet
 
     def _ids(self, users: Sequence[UserRef], field: str) -> tuple[int, ...]:
-        """A name that is dropped in silence would show the tweet to someone whom its author meant to keep out."""
+        """Return the ids of an audience's users, and refuse any that is unknown.
+
+        One that was dropped in silence would show the tweet to someone whom its author meant to keep out.
+        """
         accounts, ids = self._directory.accounts(users), []
         for user in users:
             if user not in accounts:

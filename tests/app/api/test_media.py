@@ -129,12 +129,12 @@ def test_a_cdn_and_another_folder_are_settings(site, ann, tmp_path):
 
 
 def test_a_deleted_tweets_files_are_gone_at_once_and_then_swept(site, ann):
-    kept, *doomed = (upload(ann) for _ in range(3))
+    kept, *removed = (upload(ann) for _ in range(3))
     ann.tweet("kept", media_ids=[kept["id"]])
-    tag = fetch(site, doomed[0]["url"]).headers["ETag"]
-    ann.delete("/v1/tweets/" + ann.tweet("doomed", media_ids=[media["id"] for media in doomed]))
-    assert (statuses(site, *doomed), statuses(site, kept)) == ({404}, {200})
-    fetch(site, doomed[0]["url"], expect=404, If_None_Match=tag)
+    tag = fetch(site, removed[0]["url"]).headers["ETag"]
+    ann.delete("/v1/tweets/" + ann.tweet("removed", media_ids=[media["id"] for media in removed]))
+    assert (statuses(site, *removed), statuses(site, kept)) == ({404}, {200})
+    fetch(site, removed[0]["url"], expect=404, If_None_Match=tag)
     assert site.run_job("sweep").result == "deleted 2 uploads"
     assert (stored(site), site.count("(:Media)")) == (names(kept), 1)
 
@@ -192,8 +192,8 @@ def test_uploads_that_nothing_uses_are_swept_after_a_day(site, ann, monkeypatch)
 def test_a_sweep_that_died_halfway_is_finished_by_the_next(site, ann):
     media = upload(ann)
     site.advance(DAY)
-    (doomed,) = site.graph.media.mark_for_deletion(site.now, 10)
-    site.wrenfeed.files.delete([doomed.file])
+    (removed,) = site.graph.media.mark_for_deletion(site.now, 10)
+    site.wrenfeed.files.delete([removed.file])
     ann.post("/v1/tweets", {"media_ids": [media["id"]]}, expect=422)
     site.run_job("sweep")
     assert (stored(site), site.count("(:Media)")) == (set(), 0)

@@ -35,7 +35,7 @@ def test_no_frame_names_a_tweet_that_a_mute_or_block_kept_out(site, live, ann, b
 
 def test_a_stream_catches_up_on_a_delete_that_committed_behind_its_cursor(site, live, ann, bob, monkeypatch):
     ann.follow(bob)
-    doomed, cursors = bob.tweet("doomed"), []
+    removed, cursors = bob.tweet("removed"), []
     site.drain()
     listener = live.open(ann)
 
@@ -45,7 +45,7 @@ def test_a_stream_catches_up_on_a_delete_that_committed_behind_its_cursor(site, 
         cursors.append(listener.cursor)
 
     stall_next_commit(monkeypatch, meanwhile)
-    bob.delete(f"/v1/tweets/{doomed}")
+    bob.delete(f"/v1/tweets/{removed}")
     site.drain()
 
-    assert f"delete {doomed}" in told(live.open(ann, cursors[0]).missed)
+    assert f"delete {removed}" in told(live.open(ann, cursors[0]).missed)

@@ -87,15 +87,15 @@ def test_a_celebritys_tweet_is_published_once_and_reaches_every_gateway(site, li
         next(channel)
         site.drain()
         heard = []
-        while not any(news.watermark for news in heard):
+        while not any(message.watermark for message in heard):
             heard += next(channel)
-        assert sum(len(news.tweets) for news in heard) == 1
+        assert sum(len(message.tweets) for message in heard) == 1
         assert told(listener.next() for listener in listeners) == 4 * ["news"]
 
 
 def test_a_reader_who_reconnects_catches_up(site, live, ann, bob):
     ann.follow(bob)
-    doomed = bob.tweet("doomed")
+    removed = bob.tweet("removed")
     site.advance(MINUTE)
     site.drain()
     listener = live.open(ann)
@@ -104,12 +104,12 @@ def test_a_reader_who_reconnects_catches_up(site, live, ann, bob):
 
     site.advance(MINUTE)
     texts = bob.tweet_many(120)
-    bob.delete(f"/v1/tweets/{doomed}")
+    bob.delete(f"/v1/tweets/{removed}")
     bob.follow(ann)
     site.drain()
     site.flush()
 
-    assert told(live.open(ann, listener.cursor).missed) == [f"delete {doomed}", "follow!", "mark", *texts[::-1]]
+    assert told(live.open(ann, listener.cursor).missed) == [f"delete {removed}", "follow!", "mark", *texts[::-1]]
 
 
 def test_the_cursor_waits_for_a_tweet_that_is_delivered_late(site, live, ann, bob):

@@ -22,7 +22,7 @@ def json_object(name: str, value: object) -> Member:
 
 
 def json_list(name: str, items: Iterable[object]) -> Member:
-    """An array with one item on each line."""
+    """Return a member of the archive that holds a JSON array, with one item on each line."""
 
     def chunks() -> Iterator[bytes]:
         yield b"["
@@ -34,7 +34,7 @@ def json_list(name: str, items: Iterable[object]) -> Member:
 
 
 class _Pipe(bytearray):
-    """`zipfile` never goes back in a file that has no `seek`."""
+    """A file that hands on what is written to it. `zipfile` never goes back in a file that has no `seek`."""
 
     def write(self, data: bytes) -> int:
         self.extend(data)
@@ -53,7 +53,10 @@ class _Pipe(bytearray):
 
 
 def zipped(members: Iterable[Member], at: int) -> Iterator[bytes]:
-    """After a failure the zip's directory is never sent, so a part of it cannot pass for the whole."""
+    """Yield a zip of these members, a piece at a time.
+
+    After a failure the zip's directory is never sent, so a part of it cannot pass for the whole.
+    """
     pipe = _Pipe()
     with ZipFile(pipe, "w") as archive:
         for member in members:

@@ -25,7 +25,7 @@ blp = Blueprint("Admin", "These need the role or the scope `admin`.", "/v1/admin
 
 
 def _settings_fields(**options: Any) -> dict[str, fields.Field[Any]]:
-    """`RuntimeSettings` states each setting once, with its range."""
+    """Make a schema's fields from `RuntimeSettings`, which states each setting once, with its range."""
     result: dict[str, fields.Field[Any]] = {}
     for name, spec in RuntimeSettings.model_json_schema()["properties"].items():
         options["metadata"] = {"description": spec["description"], "example": spec["default"]}

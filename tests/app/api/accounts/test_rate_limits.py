@@ -42,13 +42,13 @@ def test_reads_are_limited_per_account_across_tokens_and_processes(site, ann, bo
 
     assert (refused.json["reason"], refused.headers["Retry-After"]) == ("too_many_reads", "40")
     bob.profile()
-    ann.tweet("writes have their own allowance")
+    ann.tweet("writes have their own rate limit")
     site.advance(40 * SECOND)
     ann.profile()
     assert all(0 < site.valkey.ttl(key) <= 60 for key in site.keys("rate"))
 
 
-def test_parallel_writes_get_exactly_the_allowance(site, ann):
+def test_parallel_writes_get_exactly_the_limit(site, ann):
     site.configure(writes_per_minute=5)
     answers = at_once(12 * [lambda: ann.post("/v1/tweets", {"text": "hi"}, expect=(201, 429))])
     assert [answer.get("reason") for answer in answers].count("too_many_writes") == 7
@@ -59,7 +59,7 @@ def test_parallel_writes_get_exactly_the_allowance(site, ann):
 @pytest.mark.parametrize(
     ("method", "path", "kind"), [("POST", "/v1/media", "uploads"), ("GET", "/v1/me/export", "exports")]
 )
-def test_costly_routes_have_an_hourly_allowance_of_their_own(site, ann, method, path, kind):
+def test_costly_routes_have_an_hourly_limit_of_their_own(site, ann, method, path, kind):
     site.configure(**{f"{kind}_per_hour": 1})
     ann.request(method, path, expect=(200, 400, 415, 422)).close()
     site.advance(MINUTE)
@@ -71,7 +71,7 @@ def test_costly_routes_have_an_hourly_allowance_of_their_own(site, ann, method, 
     ann.tweet(ann.profile()["username"])
 
 
-def test_a_forged_token_does_not_spend_its_victims_allowance(site, ann):
+def test_a_forged_token_does_not_spend_its_victims_limit(site, ann):
     site.configure(reads_per_minute=2)
     ann.profile()
     forger = site.client(ann.token[:-43] + "A" * 43)
@@ -95,7 +95,7 @@ def test_counting_adds_no_round_trip_to_a_warm_home_read(site, ann, monkeypatch)
     ann.get("/v1/timelines/home", expect=429)
 
 
-def test_a_server_key_spends_the_allowance_of_the_user_it_acts_as(site, ann, bob):
+def test_a_server_key_spends_the_limit_of_the_user_it_acts_as(site, ann, bob):
     site.configure(reads_per_minute=1)
     site.as_user("ann").profile()
     ann.get("/v1/me", expect=429)

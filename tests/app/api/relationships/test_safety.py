@@ -81,7 +81,7 @@ def test_a_follow_that_races_a_block_never_survives_it(ann, bob):
         ann.delete("/v1/me/blocks/@bob")
 
 
-def test_marks_can_be_taken_back_from_a_tweet_that_is_now_hidden(ann, bob):
+def test_favorites_and_retweets_can_be_taken_back_from_a_tweet_that_is_now_hidden(ann, bob):
     tweet = ann.tweet("hello")
     bob.favorite(tweet)
     bob.retweet(tweet)

@@ -1,7 +1,7 @@
-"""Authors whose tweets are merged in at read time."""
+"""Authors whose tweets are fanned out on read."""
 
 
-def test_merging_ends_when_the_threshold_is_put_back(site, ann, bob, cat):
+def test_fan_out_on_read_ends_when_the_threshold_is_put_back(site, ann, bob, cat):
     def cached():
         return site.cache.valkey.one(site.cache.homes.whole(int(bob.id)))
 
@@ -10,20 +10,20 @@ def test_merging_ends_when_the_threshold_is_put_back(site, ann, bob, cat):
         fan.follow(ann)
     expected = ann.tweet_many(2, "merged")
     site.drain()
-    site.run_job("unmerge")
+    site.run_job("celebrities")
     assert bob.home() == expected
-    assert cached().merged == [int(ann.id)]
+    assert cached().celebrities == [int(ann.id)]
 
     site.configure(celebrity_followers=10)
     expected = ann.tweet_many(2, "waiting") + expected
-    site.run_job("unmerge")
+    site.run_job("celebrities")
     assert bob.home() == cat.home() == expected
     site.drain()
     assert bob.home() == expected
     expected = ann.tweet_many(2, "pushed") + expected
     site.drain()
 
-    assert (len(cached().entries), cached().merged) == (6, [])
+    assert (len(cached().entries), cached().celebrities) == (6, [])
     assert bob.home() == cat.home() == expected
 
 

@@ -151,9 +151,9 @@ def test_a_page_is_refilled_past_hidden_entries(site, ann, bob):
     bob.follow(ann)
     bob.home()
     kept = ann.tweet_many(5)
-    doomed = [ann.tweet("doomed") for _ in range(60)]
+    removed = [ann.tweet("removed") for _ in range(60)]
     site.drain()
-    for tweet in doomed:
+    for tweet in removed:
         ann.delete(f"/v1/tweets/{tweet}")
     assert page(bob, "count=5") == kept
 

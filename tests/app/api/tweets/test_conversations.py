@@ -69,7 +69,7 @@ def test_parallel_retweets_by_one_user_count_once(ann, bob):
 def test_retweets_race_the_delete_of_their_original(site, ann):
     fans = [site.user(f"fan{number}") for number in range(6)]
     ann.follow(*fans)
-    tweet = ann.tweet("doomed")
+    tweet = ann.tweet("removed")
     url = f"/v1/tweets/{tweet}"
     fans[0].retweet(tweet)
 

@@ -138,7 +138,7 @@ def test_favorites_show_on_the_tweet_and_in_both_lists(ann, bob, cat):
     assert ann.texts("/v1/users/@bob/favorites?count=1") == ["older", "newer"]
 
 
-def test_favorited_is_right_beyond_the_marks_that_are_cached(site, ann, bob, monkeypatch):
+def test_favorited_is_right_beyond_the_relations_that_are_cached(site, ann, bob, monkeypatch):
     monkeypatch.setattr("graph.relationships.viewer_state.RECENT_TWEET_RELATIONS", 2)
     for number in range(6):
         tweet = ann.tweet(str(number))
