@@ -13,9 +13,12 @@ from app.local.signals import stopping_on_signals
 from benchmarks import (
     account_purge,
     cpu_cost,
+    earlier_release,
     fan_out,
+    idling,
     importing,
     mixed_load,
+    other_reads,
     outages,
     ranking,
     reading,
@@ -26,6 +29,7 @@ from benchmarks import (
     streaming,
     suggesting,
     trending,
+    varied_pages,
     writing,
 )
 from benchmarks.figures import Figure
@@ -35,12 +39,15 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 # Those that leave the most behind come last.
 PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
+    "idle": idling.run,
     "first-read": reading.first_read,
     "warm-pages": reading.warm_pages,
+    "other-reads": other_reads.run,
     "pull": reading.pull_alone,
     "outages": outages.run,
     "search": searching.search,
     "popular": ranking.run,
+    "varied-pages": varied_pages.run,
     "mix": mixed_load.run,
     "slow-clients": slow_clients.run,
     "stream": streaming.run,
@@ -60,7 +67,15 @@ PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
 @click.option("--home", type=click.Path(path_type=Path), help="Keep the instance here, and skip loading next time.")
 @click.option("--seconds", type=click.IntRange(1, 120), default=10, help="The length of each timed run.")
 @click.option("--only", type=click.Choice(PARTS), multiple=True, help="Run only this part. May be repeated.")
-def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: int, only: tuple[str, ...]) -> None:
+@click.option("--release", type=_FILE, help="An earlier release's `wrenfeed` command, to time warm pages beside.")
+def main(
+    follows: Path | None,
+    tweets: Path | None,
+    home: Path | None,
+    seconds: int,
+    only: tuple[str, ...],
+    release: Path | None,
+) -> None:
     if not shutil.which("wrk"):
         raise click.ClickException("The benchmarks need wrk on the PATH: apt-get install wrk, or brew install wrk.")
     figures: list[Figure] = []
@@ -82,6 +97,8 @@ def main(follows: Path | None, tweets: Path | None, home: Path | None, seconds: 
         for name, part in PARTS.items():
             if not only or name in only:
                 figures += part(instance)
+                if release and name == "warm-pages":
+                    figures += earlier_release.run(instance, release)
 
 
 if __name__ == "__main__":

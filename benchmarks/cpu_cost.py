@@ -3,30 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 
-import psutil
-
 from app.local.console import say
 from benchmarks.figures import Figure
 from benchmarks.instance import Instance
 from benchmarks.reading import imported_users, page_requests, warm_readers
+from benchmarks.running import cpu_seconds
 from benchmarks.writing import AUTHORS, CONSUMERS, post_requests
 from benchmarks.wrk import drive
 
 _RUNS = 5
 
 
-def _used(pid: int) -> float:
-    parent = psutil.Process(pid)
-    return sum(sum(process.cpu_times()[:2]) for process in (parent, *parent.children(recursive=True)))
-
-
 def _cost(instance: Instance, work: str, load: Callable[[], float], *names: str) -> Figure:
     load()  # This run only warms up.
     instance.wait_for_outbox(*CONSUMERS)
-    before = {name: _used(instance.pid_of(name)) for name in names}
+    before = {name: cpu_seconds(instance.up.pid_of(name)) for name in names}
     count = sum(load() for _ in range(_RUNS)) * instance.seconds
     instance.wait_for_outbox(*CONSUMERS)
-    each = (f"{name} {1000 * (_used(instance.pid_of(name)) - before[name]) / count:.2f} ms" for name in names)
+    each = (f"{name} {1000 * (cpu_seconds(instance.up.pid_of(name)) - before[name]) / count:.2f} ms" for name in names)
     return Figure(f"CPU per {work}", ", ".join(each))
 
 
@@ -35,7 +29,7 @@ def run(instance: Instance) -> list[Figure]:
     pages = partial(drive, instance, page_requests(warm_readers(instance)))
     posts = partial(drive, instance, post_requests(instance, imported_users(instance)[-AUTHORS:]))
     figures = [_cost(instance, "warm page", pages, "api", "valkey")]
-    with instance.without_worker(), instance.frozen("valkey"):
+    with instance.up.without_worker(), instance.frozen("valkey"):
         figures.append(_cost(instance, "page with Valkey off", pages, "api", "neo4j"))
     return [
         *figures,

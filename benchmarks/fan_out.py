@@ -45,7 +45,7 @@ def run(instance: Instance) -> list[Figure]:
     wrenfeed, (author, followers) = instance.wrenfeed, _followed_author(instance)
     assert wrenfeed.settings.valkey_url is not None
     usual = wrenfeed.runtime_settings.get().celebrity_followers
-    with instance.without_worker(), redis.Redis.from_url(wrenfeed.settings.valkey_url) as client:
+    with instance.up.without_worker(), redis.Redis.from_url(wrenfeed.settings.valkey_url) as client:
         wrenfeed.runtime_settings.change({"celebrity_followers": FOLLOWERS})
         try:
             instance.flush()

@@ -31,7 +31,13 @@ def spread(ms: Sequence[float]) -> str:
 
 
 def compare_rates(work: str, ours: Callable[[], float], beside: str, theirs: Callable[[], float]) -> Figure:
-    """The two take turns, after one round to warm up. The round with the middle ratio counts."""
-    rounds = [(ours(), theirs()) for _ in range(1 + ROUNDS)][1:]
-    rate, other = sorted(rounds, key=lambda rates: rates[0] / rates[1])[ROUNDS // 2]
-    return Figure(work, f"{rate:,.0f}/s", f"{beside}: {other:,.0f}/s", f"{rate / other:.2f}")
+    """Measure two rates in turns, after one round to warm up."""
+    return figure_of_rounds(work, beside, [(ours(), theirs()) for _ in range(1 + ROUNDS)][1:])
+
+
+def figure_of_rounds(work: str, beside: str, rounds: Sequence[tuple[float, float]]) -> Figure:
+    """Report the pair of rates with the middle ratio, and the lowest and highest ratio of any pair."""
+    ordered = sorted((rate / other, rate, other) for rate, other in rounds)
+    ratio, rate, other = ordered[len(ordered) // 2]
+    lowest, highest = ordered[0][0], ordered[-1][0]
+    return Figure(work, f"{rate:,.0f}/s", f"{beside}: {other:,.0f}/s", f"{ratio:.2f} ({lowest:.2f} to {highest:.2f})")

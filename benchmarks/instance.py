@@ -1,7 +1,6 @@
-"""A whole instance for a benchmark: real stores, the production server, a worker and a gateway."""
+"""A whole instance for a benchmark, started as users start theirs: by `wrenfeed up`."""
 
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -12,11 +11,12 @@ from pathlib import Path
 
 import psutil
 
+from app.local.addresses import with_local_addresses
 from app.local.ports import free_ports
 from app.local.server import answers_http
-from app.local.stores import LocalStores
 from app.wiring import Wrenfeed
 from benchmarks.figures import Cost
+from benchmarks.running import Up, running_up
 from cache.calls import Call, as_is
 from core.runtime_settings import MAX_RATE
 from core.settings import Settings
@@ -28,48 +28,28 @@ _LIMITS = {"WRENFEED_RATE_LIMITS": "on"} | {
     f"WRENFEED_{name}": str(MAX_RATE)
     for name in ("READS_PER_MINUTE", "WRITES_PER_MINUTE", "SIGN_INS_PER_MINUTE", "UPLOADS_PER_HOUR")
 }
+_OWN = ("home", "host", "port", "stream_port")
 _STORES = ("neo4j_url", "neo4j_user", "neo4j_password", "valkey_url", "search_url")
-_PROCESSES = {"api": ["benchmarks.served"], "worker": ["app", "worker"], "stream": ["app", "stream"]}
 
 # A run of one of these would fall into some measurements and not others. They run only where they are timed.
 _HELD_JOBS = ("trends", "rollup", "suggestions", "communities")
 
 
 class Instance:
-    def __init__(self, stores: LocalStores, wrenfeed: Wrenfeed, seconds: int, scratch: Path) -> None:
-        settings = stores.settings
-        given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
-        names = ("home", "host", "port", "stream_port", *_STORES)
-        self.environment = os.environ | _LIMITS | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
+    def __init__(self, up: Up, wrenfeed: Wrenfeed, seconds: int, scratch: Path) -> None:
+        self.up = up
         self.wrenfeed = wrenfeed
+        # For another process on the same stores.
+        self.environment = _environment(wrenfeed.settings, *_OWN, *_STORES)
         self.token_of = cache(wrenfeed.access.issue_token)
-        self.url = settings.local_url
+        self.url = wrenfeed.settings.local_url
         # The length of a timed run.
         self.seconds = seconds
         self.scratch = scratch
-        self.processes: dict[str, psutil.Popen] = {}
-        self._stores = stores
-
-    def start(self, name: str) -> None:
-        with (self._stores.home.logs / f"bench-{name}.log").open("w") as log:
-            command = [sys.executable, "-m", *_PROCESSES[name]]
-            self.processes[name] = psutil.Popen(command, env=self.environment, stdout=log, stderr=log)
-
-    def stop(self, name: str) -> None:
-        with self.processes.pop(name) as process:
-            process.terminate()
-
-    def pid_of(self, name: str) -> int:
-        pid = (self.processes.get(name) or self._stores.servers[name]).pid
-        assert pid is not None
-        return pid
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + 60
-        while not (answers_http(f"{self.url}/readyz") and all(self.wrenfeed.operations.stores_up().values())):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"The API did not start. See {self._stores.home.logs}.")
-            time.sleep(0.2)
+        stores_up = self.wrenfeed.operations.stores_up
+        self.up.wait_for(lambda: answers_http(f"{self.url}/readyz") and all(stores_up().values()), "the API")
 
     def wait_for_outbox(self, *consumers: str) -> None:
         while any(self.wrenfeed.graph.outbox.oldest(consumer) for consumer in consumers):
@@ -79,7 +59,7 @@ class Instance:
         self.wrenfeed.cache.valkey.one(Call((b"FLUSHALL",), (), (), as_is))
 
     def run(self, *arguments: str, accepted: tuple[int, ...] = (0,)) -> Cost:
-        """A module as a process of its own, from its start to its exit."""
+        """Run a module as a process of its own, and measure it from its start to its exit."""
         began, peak = time.perf_counter(), 0
         with psutil.Popen([sys.executable, "-m", *arguments], env=self.environment, stdin=subprocess.PIPE) as process:
             while process.poll() is None:
@@ -91,46 +71,39 @@ class Instance:
         return Cost(time.perf_counter() - began, peak / 2**20)
 
     @contextmanager
-    def without_worker(self) -> Iterator[None]:
-        self.stop("worker")
-        try:
-            yield
-        finally:
-            self.start("worker")
-
-    @contextmanager
     def frozen(self, store: str) -> Iterator[None]:
-        pid = self.pid_of(store)
-        os.killpg(pid, signal.SIGSTOP)
-        try:
+        with self.up.frozen(store):
             yield
-        finally:
-            os.killpg(pid, signal.SIGCONT)
         self.wait_until_ready()
 
 
 def own_settings(home: Path) -> Settings:
-    """A benchmark writes and flushes, so it never takes the address of anyone's real store."""
+    """Return settings with no store's address: a benchmark writes and flushes, so it never takes anyone's real one."""
     ports = free_ports(reserved=0)
     return Settings(
         home=home, port=next(ports), stream_port=next(ports), neo4j_url=None, valkey_url=None, search_url=None
     )
 
 
+def _environment(settings: Settings, *names: str) -> dict[str, str]:
+    """Return this process's variables with these settings, and with no store's address but theirs."""
+    given = settings.model_dump() | {"neo4j_password": settings.neo4j_password.get_secret_value()}
+    blank = {f"WRENFEED_{name.upper()}": "" for name in _STORES if name.endswith("_url")}
+    return os.environ | _LIMITS | blank | {f"WRENFEED_{name.upper()}": str(given[name]) for name in names}
+
+
 @contextmanager
 def running_instance(home: Path, seconds: int, scratch: Path) -> Iterator[Instance]:
-    with (
-        LocalStores(own_settings(home)) as stores,
-        Wrenfeed(stores.settings, time_limits=WORKER) as wrenfeed,
-        ExitStack() as stack,
-    ):
+    settings = own_settings(home)
+    with running_up([sys.executable, "-m", "app"], home, _environment(settings, *_OWN)) as up, ExitStack() as stack:
+        up.wait_for(lambda: with_local_addresses(settings).neo4j_url, "the stores")
+        wrenfeed = stack.enter_context(Wrenfeed(with_local_addresses(settings), time_limits=WORKER))
+        up.wait_for(lambda: all(wrenfeed.operations.stores_up().values()), "the stores")
+        # The leases are taken before the worker has started.
         migrate(wrenfeed.graph)
         for job in _HELD_JOBS:
             while not stack.enter_context(wrenfeed.graph.leases.attempt(f"job:{job}")):
                 time.sleep(1)
-        instance = Instance(stores, wrenfeed, seconds, scratch)
-        for name in _PROCESSES:
-            instance.start(name)
-            stack.callback(instance.stop, name)
+        instance = Instance(up, wrenfeed, seconds, scratch)
         instance.wait_until_ready()
         yield instance

@@ -25,7 +25,7 @@ CONNECTIONS = 32
 _LENGTH = re.compile(rb"^HTTP/1.1 20[01] .*content-length: (\d+)", re.DOTALL | re.IGNORECASE)
 
 
-def _mix(instance: Instance) -> list[bytes]:
+def mixed_requests(instance: Instance) -> list[bytes]:
     """Return the requests of the mixed load. Each author is followed by one of the readers at least."""
     readers, chance = warm_readers(instance), random.Random(1)
     followees = instance.wrenfeed.graph.followers.followees(readers)
@@ -36,7 +36,7 @@ def _mix(instance: Instance) -> list[bytes]:
 
 def run(instance: Instance) -> list[Figure]:
     say("Timing a mixed load")
-    requests = _mix(instance)
+    requests = mixed_requests(instance)
     peak = max(drive(instance, requests) for _ in range(3))
     instance.wait_for_outbox(*CONSUMERS)
     rate, done = SHARE_OF_PEAK * peak, Event()

@@ -9,7 +9,7 @@ import requests
 from app.local.console import say
 from benchmarks.figures import Figure, compare_rates, p99, spread
 from benchmarks.instance import Instance
-from benchmarks.served import EMPTY_PATH
+from benchmarks.served import EMPTY_PATH, serving_empty_route
 from benchmarks.wrk import drive, request
 from core.traffic import BUDGET_MS
 from graph.database import Query
@@ -20,7 +20,9 @@ BUSIEST = 3000
 COLD_READS = 200
 
 _USERS = Query("bench.users", "MATCH (u:User {origin: 'import'}) WITH u ORDER BY u.handle RETURN collect(u.id)")
-_BUSIEST = Query("bench.busiest", "MATCH (u:User) WITH u ORDER BY u.tweets_count DESC LIMIT $n RETURN collect(u.id)")
+BUSIEST_AUTHORS = Query(
+    "bench.busiest", "MATCH (u:User) WITH u ORDER BY u.tweets_count DESC LIMIT $n RETURN collect(u.id)"
+)
 
 
 def imported_users(instance: Instance) -> list[int]:
@@ -52,11 +54,25 @@ def page_requests(readers: dict[int, str], path: str = HOME) -> list[bytes]:
     return [request(path, token) for token in readers.values()]
 
 
+def key_requests(instance: Instance, readers: dict[int, str]) -> list[bytes]:
+    """Return the readers' home requests as a team's own backend sends them, with a server key."""
+    key = instance.wrenfeed.access.create_key(f"bench {instance.wrenfeed.clock()}", ["users"])
+    return [request(HOME, key, acting_as=user_id) for user_id in readers]
+
+
 def warm_pages(instance: Instance) -> list[Figure]:
     say("Timing warm pages")
     readers = warm_readers(instance)
-    home, empty = (partial(drive, instance, page_requests(readers, path)) for path in (HOME, EMPTY_PATH))
-    return [compare_rates(f"Warm home pages of 20 tweets, {len(readers):,} readers", home, "empty Flask route", empty)]
+    loads = {
+        f"Warm home pages of 20 tweets, {len(readers):,} readers": page_requests(readers),
+        "The same with a server key that names the user": key_requests(instance, readers),
+    }
+    with serving_empty_route(instance) as url:
+        empty = partial(drive, instance, page_requests(readers, EMPTY_PATH), url)
+        return [
+            compare_rates(work, partial(drive, instance, requests), "empty Flask route", empty)
+            for work, requests in loads.items()
+        ]
 
 
 def pull_alone(instance: Instance) -> list[Figure]:
@@ -74,7 +90,7 @@ def first_read(instance: Instance) -> list[Figure]:
     say("Timing first reads")
     wrenfeed = instance.wrenfeed
     reader = wrenfeed.accounts.create(f"reader_{wrenfeed.clock()}", None).id
-    busiest = wrenfeed.graph.db.run(_BUSIEST, n=BUSIEST)[0][0]
+    busiest = wrenfeed.graph.db.run(BUSIEST_AUTHORS, n=BUSIEST)[0][0]
     wrenfeed.graph.importing.add_follows([(reader, followee) for followee in busiest if followee != reader])
     instance.wait_for_outbox("bulk")
     token, times = wrenfeed.access.issue_token(reader), []

@@ -51,7 +51,7 @@ def run(whole: Instance) -> list[Figure]:
         say("Timing the whole of the data beside a tenth")
         reads = [partial(drive, one, page_requests(warm_readers(one))) for one in (whole, tenth)]
         posts = [partial(drive, one, post_requests(one, imported_users(one)[-AUTHORS:])) for one in (whole, tenth)]
-        with whole.without_worker(), tenth.without_worker():
+        with whole.up.without_worker(), tenth.up.without_worker():
             figures = [
                 compare_rates("Warm home pages on all the data", reads[0], size, reads[1]),
                 compare_rates("Posts on all the data", posts[0], "on the same tenth", posts[1]),

@@ -4,11 +4,12 @@ import asyncio
 import resource
 import time
 
+import psutil
 import requests
 from websockets.asyncio.client import ClientConnection, connect
 
 from app.local.console import say
-from benchmarks.figures import ROUNDS, Figure, spread
+from benchmarks.figures import ROUNDS, Figure, figure_of_rounds, spread
 from benchmarks.instance import Instance
 from benchmarks.reading import page_requests, warm_readers
 from benchmarks.wrk import drive
@@ -41,21 +42,15 @@ def run(instance: Instance) -> list[Figure]:
             rounds.append((await home_rate(), without))
             if number == 0:
                 delays = await _delays(instance, author, streams)
-            memory = max(memory, instance.processes["stream"].memory_info().rss)
+            memory = max(memory, psutil.Process(instance.up.pid_of("stream")).memory_info().rss)
             await asyncio.gather(*(stream.close() for stream in streams))
             await asyncio.sleep(3)
-        beside, without = sorted(rounds, key=lambda rates: rates[0] / rates[1])[ROUNDS // 2]
         return [
             Figure(
                 f"From a post to each of {len(users):,} open streams",
                 f"{spread(delays)}; the gateway in {memory / 2**20:.0f} MiB",
             ),
-            Figure(
-                "Warm home pages while those idle",
-                f"{beside:,.0f}/s",
-                f"with none open: {without:,.0f}/s",
-                f"{beside / without:.2f}",
-            ),
+            figure_of_rounds("Warm home pages while those idle", "with none open", rounds),
         ]
 
     return asyncio.run(measure())

@@ -36,7 +36,7 @@ def posting(instance: Instance) -> list[Figure]:
     say("Timing posts")
     authors, settings = imported_users(instance)[-AUTHORS:], instance.wrenfeed.settings
     over_http = partial(drive, instance, post_requests(instance, authors))
-    with instance.without_worker(), ProcessPoolExecutor(settings.api_workers, get_context("spawn")) as processes:
+    with instance.up.without_worker(), ProcessPoolExecutor(settings.api_workers, get_context("spawn")) as processes:
         work = partial(_bare_process, settings, authors, instance.seconds)
         compared = compare_rates(
             "Posts over HTTP",

@@ -25,22 +25,26 @@ end
 """
 
 
-def request(path: str, token: str, body: object = None) -> bytes:
+def request(path: str, token: str, body: object = None, acting_as: int | None = None) -> bytes:
     """Return a GET or, with a body, a POST, as it goes over the wire."""
     common = f"{path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
+    if acting_as:
+        common += f"Wrenfeed-User: {acting_as}\r\n"
     if body is None:
         return f"GET {common}\r\n".encode()
     text = json.dumps(body)
     return f"POST {common}Content-Type: application/json\r\nContent-Length: {len(text)}\r\n\r\n{text}".encode()
 
 
-def drive(instance: Instance, requests: Sequence[bytes]) -> float:
-    """Send `requests` round and round, and return the rate."""
+def drive(instance: Instance, requests: Sequence[bytes], url: str | None = None) -> float:
+    """Send `requests` round and round, by default to the instance's API, and return the rate."""
     script, listed = instance.scratch / "load.lua", instance.scratch / "requests"
     script.write_text(_SCRIPT)
     listed.write_bytes(b"\0".join(requests))
     options = ["-t1", f"-c{CONNECTIONS}", f"-d{instance.seconds}s", "--timeout", "10s", "-s", str(script)]
-    output = subprocess.run(["wrk", *options, instance.url, "--", listed], check=True, capture_output=True).stdout
+    output = subprocess.run(
+        ["wrk", *options, url or instance.url, "--", listed], check=True, capture_output=True
+    ).stdout
     rate, failed = json.loads(output.splitlines()[-1])
     if failed:
         raise RuntimeError(f"{failed} requests failed, so the run measures nothing.")

@@ -24,7 +24,7 @@ V = TypeVar("V")
 
 MIB = 2**20
 # What comes straight from the graph is forgotten this often too, for the changes that no one logs, such as pruning.
-GRAPH_LIFE = MINUTE
+GRAPH_LIFE = 10 * MINUTE
 
 
 class Table(Generic[K, V]):
