@@ -45,7 +45,7 @@ def migrate(graph: Graph) -> list[int]:
     """Apply the first stage of each pending migration, and return their numbers. It waits for another at work."""
     if _applied(graph) >= LATEST:
         return []
-    create_schema(graph, [_LEASES])
+    create_schema(graph, [_LEASES], wait=False)
     while True:
         with graph.leases.attempt("migrations") as held:
             if held:

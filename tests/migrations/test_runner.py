@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from app.upgrade import QUIET_PERIOD
@@ -6,6 +8,7 @@ from core.errors import SetupError
 from core.traffic import Heartbeat
 from migrations.runner import LATEST, migrate
 from tests.support.site import at_once
+from tests.support.waiting import eventually
 
 
 def schema(site):
@@ -53,3 +56,17 @@ def test_an_upgrade_finishes_only_after_the_older_processes_have_been_gone_for_a
     site.advance(QUIET_PERIOD)
     assert "finished" in batch.run_if_due("upgrade").result
     assert instance.get("schema_version") == LATEST
+
+
+def test_a_process_without_the_lease_does_not_wait_for_indexes(site):
+    """That wait can block the holder, who is creating them."""
+    site.cypher("MATCH (i:Instance) DELETE i")
+    sent = site.graph.db.sent
+    with ThreadPoolExecutor(1) as thread:
+        with site.graph.leases.attempt("migrations"):
+            before = sent.copy()
+            migrating = thread.submit(migrate, site.graph)
+            eventually(lambda: (sent - before)["leases.take"])
+            waits = (sent - before)["migrations.await_indexes"]
+        assert len(migrating.result()) == LATEST
+    assert waits == 0
