@@ -1,12 +1,11 @@
 """Writing to the indexes, and searching them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
 
-from core.errors import SearchUnavailable
+from core.errors import SearchUnavailable, Unavailable
 from core.ids import MAX_ID
 from core.paging import Bounds
 from core.search import Order, Search, Viewer
@@ -85,9 +84,11 @@ class SearchStore:
             body["sort"], after = ["_score", {"id": "desc"}], [bounds.before >> _ID_BITS, bounds.before & MAX_ID]
         if bounds.before < TOP:
             body["search_after"] = after
-        # A swap can come between two tries, so the current format gets the last one as well as the first.
+        # A swap can come between two tries, or delete an index in the middle of one, which the server calls a 503.
+        # So the current format gets the last try as well as the first.
+        failure: Unavailable = IndexMissing()
         for format_ in (*FORMATS, CURRENT):
-            with suppress(IndexMissing):
+            try:
                 answer = self.server.call(
                     "search",
                     index=self.indexes.live(kind, format_),
@@ -95,8 +96,13 @@ class SearchStore:
                     filter_path="took,hits.hits.sort,hits.hits.matched_queries",
                     allow_partial_search_results=False,
                 )
+            except IndexMissing:
+                continue
+            except SearchUnavailable as error:
+                failure = error
+            else:
                 return format_.queries, answer.get("hits", {}).get("hits", [])
-        raise IndexMissing
+        raise failure
 
 
 def _place(hit: dict[str, Any]) -> tuple[int, int]:
