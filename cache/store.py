@@ -109,6 +109,11 @@ class Cache:
         # In a trip of its own, since a process that has read the entry must find the new values, on whichever server.
         self.send(change_log.append(evictions))
 
+    def forget_profiles(self) -> None:
+        """Have every process forget all users' counters and followers, after a write that names none of them."""
+        with suppress(CacheUnavailable):
+            self.change([], Evictions(all_users=True))
+
     def apply(self, *changes: Changed) -> None:
         """Bring the cache into line with committed changes. It is safe to repeat, and in any order."""
         calls: list[Call[object]] = []

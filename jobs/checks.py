@@ -39,9 +39,11 @@ def all_checks(graph: Graph, cache: Cache, search: SearchStore) -> list[Check]:
     """Return every check of `verify`. Counters come first, since mending one changes what the cache should hold."""
 
     def counters(name: str, kind: Kind) -> Check:
-        return Check(
-            name, kind, lambda batch: graph.counters.wrong(kind, batch.ids), partial(graph.counters.mend, kind)
-        )
+        def mend(ids: Collection[int]) -> None:
+            graph.counters.mend(kind, ids)
+            cache.forget_profiles()
+
+        return Check(name, kind, lambda batch: graph.counters.wrong(kind, batch.ids), mend)
 
     def objects(
         name: str, kind: Kind, objects: ObjectCache[int, Any], load: Callable[..., Mapping[int, object]]

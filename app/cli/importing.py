@@ -106,9 +106,14 @@ def _importing(kind: str, file: Path, encoding: str, include_registered: bool) -
 
         importer = Importer(wrenfeed.graph, lambda row: say(f"line {row.line}: {row.message}"), include_registered)
         tally = importer.tally
+
+        def after_batch() -> None:
+            wrenfeed.cache.forget_profiles()
+            progress(_how_far(tally.rows, table, began))
+
         try:
             with Table(file, encoding=encoding) as table:
-                yield _Run(wrenfeed, table, importer, lambda: progress(_how_far(tally.rows, table, began)))
+                yield _Run(wrenfeed, table, importer, after_batch)
         except BaseException:
             if tally.rows:
                 say(f"Stopped after {tally.rows:,} rows, which are stored. Import the file again to go on.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.events import Changed, Invalidation
+from core.events import Invalidation
 from core.tweet_relations import TWEET_RELATIONS
 from graph.admin.scans import LABELS, Kind
 from graph.database import BATCH_SECONDS, Database, Query, Transaction
@@ -55,7 +55,7 @@ class Counters:
     def mend(self, kind: Kind, ids: Collection[int]) -> None:
         def work(tx: Transaction) -> None:
             lock(tx, **{kind: ids})
-            if mended := tuple(tx.run(_MEND[kind], ids=list(ids))[0][0]):
-                emit(tx, Invalidation(tweets=mended) if kind == "tweets" else Changed(users=mended))
+            if (mended := tx.run(_MEND[kind], ids=list(ids))[0][0]) and kind == "tweets":
+                emit(tx, Invalidation(tweets=tuple(mended)))
 
         self._db.write(work, BATCH_SECONDS)
