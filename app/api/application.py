@@ -13,6 +13,7 @@ from app.api.cors import allow_origins
 from app.api.errors import register_errors
 from app.api.http.contract import HEAD_ONLY, REFUSAL, UPLOADER
 from app.api.openapi import create_api
+from app.api.parsing import require_form
 from app.api.permissions import Permission, permission_of
 from app.api.v1 import media, search, trends
 from app.api.v1.accounts import accounts, export, identity
@@ -90,6 +91,7 @@ def _admit(permissions: Callable[[str, str], Permission | None]) -> Response | N
     if permission.needs_token and not permission.authenticates_in_view:
         authenticate()
     if HEAD_ONLY in environ:
+        require_form(request)
         environ[UPLOADER] = caller().user.id
         return Response(status=100)
     return None

@@ -49,8 +49,7 @@ class Parser(FlaskParser):
 
         A repeated one is a list.
         """
-        if req.mimetype != "multipart/form-data":
-            raise UnsupportedMediaType("Send a form, as multipart/form-data.")
+        require_form(req)
         try:
             parts = {name: [*req.form.getlist(name), *req.files.getlist(name)] for name in (*req.form, *req.files)}
         except RequestEntityTooLarge:
@@ -58,6 +57,11 @@ class Parser(FlaskParser):
                 raise BadRequest("The form has too many parts, or a text field that is far too long.") from None
             raise
         return {name: values[0] if len(values) == 1 else values for name, values in parts.items()}
+
+
+def require_form(req: Request) -> None:
+    if req.mimetype != "multipart/form-data":
+        raise UnsupportedMediaType("Send a form, as multipart/form-data.")
 
 
 def _check_lengths(body: dict[str, Any], schema: Schema) -> None:
