@@ -85,6 +85,7 @@ _PARK = Query(
     MATCH (e:Event {consumer: $consumer, id: $id})
     REMOVE e:Event SET e:ParkedEvent, e.attempts = $attempts, e.error = $error
     """,
+    WRITE_SECONDS,
 )
 
 _PARKED = Query(
