@@ -26,6 +26,7 @@ class Dispatcher:
         self._writers_wake = writers_wake
         self._woken = threading.Event()
         self._hears_wake_ups = False
+        self._quick_until = 0.0
         self._has_work: dict[str, threading.Event] = {}
 
     def signals_for(self, consumers: Iterable[str]) -> dict[str, threading.Event]:
@@ -48,16 +49,18 @@ class Dispatcher:
 
     def run(self, stop: threading.Event) -> None:
         """Look at the outbox until `stop` is set, with one query for all consumers."""
-        quick_until = 0.0
         while not stop.is_set():
             self._woken.clear()
             with suppress(Unavailable, SetupError):
                 for name in self._outbox.with_work(list(self._has_work), self._clock()):
                     self._has_work[name].set()
-                    quick_until = time.monotonic() + QUICK_AFTER_WORK_SECONDS
-            is_idle = time.monotonic() > quick_until and self._hears_wake_ups and self._writers_wake()
+                    self._quick_until = time.monotonic() + QUICK_AFTER_WORK_SECONDS
             stop.wait(SHORTEST_PAUSE)
-            self._woken.wait((SLOW_POLL if is_idle else QUICK_POLL) - SHORTEST_PAUSE)
+            self._woken.wait((SLOW_POLL if self.is_idle() else QUICK_POLL) - SHORTEST_PAUSE)
+
+    def is_idle(self) -> bool:
+        """Say whether there has been no work lately, and the next is sure to come with a wake-up."""
+        return time.monotonic() > self._quick_until and self._hears_wake_ups and self._writers_wake()
 
     def release(self) -> None:
         """End every wait, once `stop` has been set."""

@@ -17,6 +17,7 @@ class Run:
         self.site, self.random, self.model = site, random.Random(seed), Model()
         self.users = [site.user(f"user{number}") for number in range(5)]
         self.admin, self.replay = site.key("admin"), None
+        self.used_memory = False
         site.run_job("reindex")
 
     def step(self):
@@ -35,6 +36,7 @@ class Run:
             self.admin.delete(f"/v1/admin/suspensions/{me.id}")
             self.model.suspended.remove(me.id)
         action(me, other)
+        self.used_memory |= bool(self.site.cache.memory.tweets.held)
 
     def target(self):
         return self.random.choice(
@@ -200,6 +202,7 @@ def play(site, seed):
         if step % SETTLES_EVERY == 0:
             run.settle()
     assert len(run.model.living()) > 10
+    assert run.used_memory
 
 
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.thorough)])

@@ -50,7 +50,7 @@ class Traces:
             if parked := tx.run(_PARKED, ids=ids):
                 rows = [(id_, consumer, _payload_without(payload, user_ids)) for id_, consumer, payload in parked]
                 tx.run(_REWRITE_PARKED, rows=rows, ids=ids, instead=DELETED_ACCOUNT)
-                # One of them may have been the news of the deletion itself.
+                # One of them may have told of the deletion itself.
                 emit(tx, Invalidation(accounts=tuple(user_ids)))
 
         self._db.write(work, BATCH_SECONDS)

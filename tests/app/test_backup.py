@@ -1,6 +1,8 @@
 """These have instances of their own, of which only Neo4j is local."""
 
+import json
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -30,7 +32,12 @@ def started(settings):
 def state(site):
     nodes = site.cypher("MATCH (n) RETURN labels(n), properties(n)")
     edges = site.cypher("MATCH (a)-[r]->(b) RETURN a.id, type(r), properties(r), b.id, b.key")
-    return sorted(map(repr, nodes)), sorted(map(repr, edges)), site.cypher("SHOW INDEXES YIELD name ORDER BY name")
+    in_order = partial(json.dumps, sort_keys=True, default=repr)
+    return (
+        sorted(map(in_order, nodes)),
+        sorted(map(in_order, edges)),
+        site.cypher("SHOW INDEXES YIELD name ORDER BY name"),
+    )
 
 
 def reason(action, *arguments):

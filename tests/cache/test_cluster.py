@@ -27,21 +27,17 @@ def homes(readers):
     return {tuple(reader.home()) for reader in readers}
 
 
-def with_role(distributed, role):
-    return [port for port in distributed.nodes if distributed.replication(port).get("role") == role]
-
-
 def test_a_failover_leaves_every_timeline_right(site, ann, readers, distributed):
     removed = ann.tweet("deleted")
     assert homes(readers) == {("deleted",)}
 
     # The first is also the one whose address is configured.
-    distributed.nodes[with_role(distributed, "master")[0]].kill()
+    distributed.nodes[distributed.with_role("master")[0]].kill()
     ann.tweet("during")
     ann.delete(f"/v1/tweets/{removed}")
     assert homes(readers) <= {("during",), ()}, "a list that lives on waits for the worker"
 
-    eventually(lambda: len(with_role(distributed, "master")) == 3 and site.cache.valkey.is_up())
+    eventually(lambda: len(distributed.with_role("master")) == 3 and site.cache.valkey.is_up())
     ann.tweet("after")
     site.drain()
     assert homes(readers) == {("after", "during")}
@@ -52,11 +48,7 @@ def test_a_failover_leaves_every_timeline_right(site, ann, readers, distributed)
 
 def test_a_primary_that_steps_down_and_returns_serves_nothing_old(site, ann, readers, distributed):
     def swap_roles():
-        replicas = with_role(distributed, "slave")
-        for port in replicas:
-            distributed.node(port).execute_command("CLUSTER FAILOVER")
-            eventually(lambda port=port: port in with_role(distributed, "master"))
-        eventually(lambda: with_role(distributed, "master") == replicas and distributed.is_whole())
+        distributed.swap_roles()
         eventually(site.cache.valkey.is_up)
 
     removed = ann.tweet("deleted")

@@ -5,6 +5,7 @@ from threading import Barrier
 import pytest
 
 from cache import leases
+from cache.changes import Evictions
 from core.errors import GraphUnavailable
 from tests.support.site import at_once
 
@@ -23,6 +24,7 @@ def reader(site, ann, bob):
     ann.tweet("hello")
     site.drain()
     assert bob.home() == ["hello"]
+    site.cache.memory.evict(Evictions(everything=True))
     return bob
 
 
@@ -41,7 +43,7 @@ def test_an_expired_key_is_filled_once(site, reader, monkeypatch, kind, subject,
 
     with site.queries() as sent:
         assert at_once([reader.home] * READERS) == READERS * [["hello"]]
-    assert sent.count(f"{subject}.{method}") == 1
+    assert sent.count(f"{'ties' if kind == 'ties' else subject}.{method}") == 1
 
 
 @pytest.mark.parametrize(("kind", "subject", "method"), [fill[:3] for fill in FILLS.values()], ids=FILLS)

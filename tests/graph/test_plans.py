@@ -7,6 +7,7 @@ import re
 import pytest
 
 from core.ids import MAX_ID
+from core.paging import MAX_SCANNED
 from core.tweet_relations import FAVORITE
 from core.viewer_state import FOLLOWING
 from graph.database import Query
@@ -23,6 +24,7 @@ MAY_SCAN = {
     "credentials.keys": ("ServerKey", "It lists the server keys, which an operator makes by hand."),
     "instance.job_runs": ("Job", "There is one node for each kind of job."),
     "instance.requested_jobs": ("JobRequest", "There is at most one node for each kind of job."),
+    "instance.schedule": ("Job(Request)?", "It is the two above in one."),
     "leases.held": ("Lease", "There is one node for each kind of job, and one for migrations."),
     "outbox.backlogs": ("ParkedEvent", "It counts the parked events, of which a healthy instance has none."),
     "purge.accounts": ("Purging", "The label is the purge's queue."),
@@ -30,7 +32,10 @@ MAY_SCAN = {
     "purge.tweet_edges": ("DeletedTweet", "The label is the purge's queue."),
     "purge.tweet_nodes": ("DeletedTweet", "The label is the purge's queue."),
     "suggestions.sweep": ("Advice", "A batch job deletes the whole of its previous run."),
+    "traces.audit": ("AuditEntry", "A batch job reads the trail once for all the accounts that it purges."),
+    "traces.parked": ("ParkedEvent", "A batch job reads the parked events, of which a healthy instance has none."),
     "trends.hidden": ("HiddenTrend", "It lists the hidden trends, which a moderator enters by hand."),
+    "usage.days": ("UsageDay", "There is one node for each day."),
     "usage.followers": ("User", "A batch job counts all accounts by their followers."),
     "usage.outdated": ("UsageDay", "There is one node for each day."),
 }
@@ -84,6 +89,7 @@ def test_no_query_scans_or_reads_a_whole_history(site, crowd):
     ]
     for query, parameters in cases:
         everything = {"user_id": 0, "after": 0, "before": MAX_ID, "limit": PAGE} | parameters
+        everything |= {"viewer_id": 0, "scanned": MAX_SCANNED}
         plan = list(steps(site.graph.db.profile(query, **everything)))
         assert not [step["operatorType"] for step in plan if "Scan" in step["operatorType"]], query.name
         assert max(step["rows"] for step in plan) <= 2 * AUTHORS < EACH, query.name

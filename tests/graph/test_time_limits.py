@@ -20,7 +20,7 @@ def note(site):
 
 
 def test_neo4j_ends_a_slow_query_of_a_request(site, ann, note, monkeypatch):
-    ann.get("/v1/me")
+    ann.home()
     monkeypatch.setattr(users, "_BY_ID", SLOW)
 
     with locked(site, "(n:Note)", seconds=20):
@@ -40,7 +40,7 @@ def test_a_migration_outlasts_a_slow_write(site):
     with locked(site, "(n:Lease {name: 'migrations'})", seconds=database.WRITE_SECONDS + 3):
         site.cli("migrate")
 
-    assert site.graph.instance.get("schema_version") == LATEST
+    assert site.graph.instance.get("migrated_to") == LATEST
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,9 @@ import requests
 
 from tests.support.turns import taking_turn
 
+# The kind of a decoy event. It must be one that workers know, or they would pass over it.
+DECOY = "Outdated"
+
 
 class Stores:
     def __init__(self, settings):
@@ -69,10 +72,14 @@ class Stores:
 
         Each gets a decoy as its oldest event, and a transaction holds the decoy's lock, so every lease times out.
         """
-        self.cypher("UNWIND $names AS name CREATE (:Event {consumer: name, id: 1, due: 0})", names=consumers)
+        decoy = "CREATE (:Event {consumer: name, id: 1, due: 0, kind: $kind})"
+        self.cypher(f"UNWIND $names AS name {decoy}", names=consumers, kind=DECOY)
         with self._driver.session() as session, session.begin_transaction(timeout=600) as transaction:
             transaction.run("MATCH (e:Event {id: 1}) DELETE e").consume()
-            yield
+            try:
+                yield
+            finally:
+                transaction.commit()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from tests.release.answers import assert_cursors_work, assert_same_answers, read
 from tests.release.community import fill, import_file, provider_settings
 from tests.release.hosts import Host, webhook_settings
 from tests.release.releases import HEAD
-from tests.release.stores import empty_stores
+from tests.release.stores import DECOY, empty_stores
 from tests.release.upgrading import assert_old_tweets_are_folded, finish_upgrade, wait_for_new_index
 from tests.support.provider import Provider
 from tests.support.receiver import Receiver
@@ -73,7 +73,7 @@ def leave_events_waiting(old, it, folder):
     with it.stores.stalled(*held_back):
         it.announced, it.mention = ann.tweet("For those who watch me"), cat.tweet("Half-way to @bob")
         kinds = {"Announce", "Notified", "Push", "Handoff"}
-        old.wait_for(lambda: it.stores.waiting("kind") == kinds | {None}, "the worker's own events")
+        old.wait_for(lambda: it.stores.waiting("kind") == kinds | {DECOY}, "the worker's own events")
         old.stop("worker")
 
     it.posted = cat.tweet("A late kestrel for @bob")

@@ -33,6 +33,8 @@ def both(release, settings, tmp_path_factory):
         stores.drop_schema()
         with Host(release, folder, given) as old, Host(HEAD, folder, given) as new:
             it = SimpleNamespace(stores=stores, webhook=webhook, folder=folder, old=old, new=new)
+            # Two processes of 0.1.0 that set up an empty store at once can wait for each other for ever.
+            old.run("migrate")
             old.start("serve", "stream")
             it.admin = old.client(old.run("keys", "create", "admin", "--scope", "admin", "analytics").stdout.strip())
             it.author = sign_up(old)
@@ -232,6 +234,8 @@ def test_each_releases_cursors_work_on_the_other(both, hosts):
     drain(both, giving)
     searches = [f"/v1/search/{what}&q={word}" for what in ("tweets?order=latest", "tweets?order=relevance", "users?")]
     giving.wait_for(lambda: all(len(reader.items(url)) == 3 for url in searches), "the index")
+    # A batch job could change the suggestions between two reads.
+    run_workers(both)
 
     lists = [f"{HOME}?", f"{HOME}?order=ranked", f"/v1/hashtags/{word}/tweets?", f"/v1/users/{reader.id}/followers?"]
     for url in (*lists, "/v1/notifications?", "/v1/me/suggestions?", *searches):

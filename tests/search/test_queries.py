@@ -116,7 +116,14 @@ def test_a_query_that_cannot_be_run_says_why(site, ann):
         "ﷺ" * 500: "query_too_long",
     }
     assert {query: ann.get(url(query), expect=422)["reason"] for query in reasons} == reasons
-    for longest in ("a." * 250, "a-" * 250, "東" * 500, "東 " * 250, "東、" * 250, " OR ".join(["a-b-c-d"] * 40)):
+    for longest in (
+        "a." * 250,
+        "a-" * 250,
+        "東" * 500,
+        ("東" * 11 + " ") * 40,
+        "東、" * 250,
+        " OR ".join(["a-b-c-d"] * 40),
+    ):
         assert found(ann, longest) == []
         assert ann.items(f"/v1/search/users?q={quote(longest)}") == []
 

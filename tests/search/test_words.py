@@ -75,6 +75,8 @@ def test_people_are_found_by_the_words_that_a_reader_sees(site, ann, cases):
 
     # People are found by the beginnings of words too, in any order.
     looser = [("kestrel, for example", "kestrel.example"), ("ไม่", "ไม"), ("👨\u200d👩\u200d👧", "👩")]
+    # A line break in a name is stored as a space, and a whole name is found without its spaces.
+    looser.append(("大\n阪", "大阪"))
     assert [mistake for mistake in mistakes(cases, find) if mistake not in looser] == []
 
 

@@ -63,6 +63,17 @@ class Distributed(NamedTuple):
         replicas = [state for state in states if state.get("master_link_status") == "up"]
         return len(replicas) == 3 and all(state.get("cluster_state") == "ok" for state in states)
 
+    def with_role(self, role):
+        return [port for port in self.nodes if self.replication(port).get("role") == role]
+
+    def swap_roles(self):
+        """Have each replica take over from its primary."""
+        replicas = self.with_role("slave")
+        for port in replicas:
+            self.node(port).execute_command("CLUSTER FAILOVER")
+            eventually(lambda port=port: port in self.with_role("master"))
+        eventually(lambda: self.with_role("master") == replicas and self.is_whole())
+
 
 @contextmanager
 def distributed_stores(settings, folder):

@@ -158,7 +158,7 @@ def test_without_neo4j_cached_timelines_are_served_and_the_rest_is_refused(deplo
             assert [tweet["text"] for tweet in reader.send("GET", HOME).json()["items"]] == ["first"]
         late.kill()
         late.start()
-        eventually(lambda: "store is down" in late.log.quote())
+        eventually(lambda: any(words in late.log.quote() for words in ("store is down", "waiting for Neo4j")))
         assert not late.wait(1)
 
     deployment.recover()

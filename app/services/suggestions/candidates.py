@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 class Candidates:
     """Finds the accounts to suggest, for one request.
 
-    For one request. It reads only as far as it is asked to, and what all users share only once.
+    It reads only as far as it is asked to, and what all users share only once.
     """
 
     def __init__(self, graph: Graph) -> None:

@@ -1,4 +1,4 @@
-"""Every audience and relation, crossed with every surface that returns tweets. A new one is a line in SURFACES."""
+"""Every audience and relation, crossed with every route that returns tweets. Those are found by their schemas."""
 
 from typing import NamedTuple
 
@@ -35,26 +35,45 @@ class Surface(NamedTuple):
     shared: bool = False
 
 
-SURFACES = {
-    "by id": Surface("/v1/tweets/{tweet}"),
-    "home": Surface("/v1/timelines/home", reaches=("author follower excluded",) * 2),
-    "ranked": Surface("/v1/timelines/home?order=ranked", reaches=("author follower excluded",) * 2),
-    "user timeline": Surface("/v1/users/@author/tweets", reaches=(None, FOLLOWERS)),
-    "favorites": Surface("/v1/users/@author/favorites", reaches=(None, FOLLOWERS)),
-    "hashtag": Surface("/v1/hashtags/secret/tweets"),
-    "replies": Surface("/v1/tweets/{root}/replies"),
-    "thread": Surface("/v1/tweets/{root}/thread"),
-    "own thread": Surface("/v1/tweets/{tweet}/thread"),
-    "search": Surface("/v1/search/tweets?q=secret"),
-    "notifications": Surface("/v1/notifications", reaches=("mentioned",) * 2),
-    "retweeted": Surface("/v1/users/@sharer/tweets", shared=True),
-    "quoted": Surface("/v1/users/@quoter/tweets", shared=True),
+IN_HOME = ("author follower excluded",) * 2
+
+# A route that is not here must give anyone all of the author's tweets that they may see, at its own path.
+SPECIAL = {
+    "/v1/tweets/{id}/replies": [Surface("/v1/tweets/{root}/replies")],
+    "/v1/tweets/{id}/thread": [Surface("/v1/tweets/{root}/thread"), Surface("/v1/tweets/{id}/thread")],
+    "/v1/timelines/home": [Surface("/v1/timelines/home", IN_HOME), Surface("/v1/timelines/home?order=ranked", IN_HOME)],
+    "/v1/users/{user}/tweets": [
+        Surface("/v1/users/{user}/tweets", reaches=(None, FOLLOWERS)),
+        Surface("/v1/users/@sharer/tweets", shared=True),
+        Surface("/v1/users/@quoter/tweets", shared=True),
+    ],
+    "/v1/users/{user}/favorites": [Surface("/v1/users/{user}/favorites", reaches=(None, FOLLOWERS))],
+    "/v1/search/tweets": [Surface("/v1/search/tweets?q=secret")],
+    "/v1/notifications": [Surface("/v1/notifications", reaches=("mentioned",) * 2)],
 }
+
+
+def surfaces_of(site):
+    """Return the surfaces, by URL, of every GET route whose answer can hold a tweet."""
+    document = site.anonymous.get("/openapi.json")
+    paths = {path for path, item in document["paths"].items() if holds_tweet(item.get("get"), document)}
+    assert paths >= SPECIAL.keys()
+    return {one.url: one for path in paths for one in SPECIAL.get(path, [Surface(path)])}
+
+
+def holds_tweet(part, document, enclosing=()):
+    if isinstance(part, dict) and (reference := part.get("$ref")):
+        *_, section, name = reference.split("/")
+        inner = None if name in enclosing else document["components"][section][name]
+        return name == "Tweet" or holds_tweet(inner, document, (*enclosing, name))
+    inner = part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    return any(holds_tweet(one, document, enclosing) for one in inner)
 
 
 class Stage:
     def __init__(self, site):
         site.run_job("reindex")
+        self.surfaces = surfaces_of(site)
         self.viewers = viewers = {name: site.user(name) for name in VIEWERS.split() if name != "nobody"}
         viewers["nobody"] = site.key("users")
         self.author = author = viewers["author"]
@@ -90,8 +109,10 @@ class Stage:
         seen = set()
         for viewer, client in self.viewers.items():
             app = site.app if site else client.app
-            for surface, (url, _, _) in SURFACES.items():
-                urls = {url.format(root=self.root, tweet=tweet) for tweet in self.tweets.values()}
+            for surface, (url, _, _) in self.surfaces.items():
+                urls = {
+                    url.format(root=self.root, id=tweet, user="@author", tag="secret") for tweet in self.tweets.values()
+                }
                 answers = [app.test_client().get(url, headers=client.headers) for url in urls]
                 assert {answer.status_code for answer in answers} <= {200, 403, 404}
                 for url, answer in zip(urls, answers, strict=True):
@@ -109,10 +130,10 @@ def goes_on_past_its_items(app, client, url, answer):
     return bool(answer.json["next"] or app.test_client().get(exact, headers=client.headers).json["next"])
 
 
-def expected(protected):
+def expected(stage, protected):
     return {
         (surface, viewer, audience)
-        for surface, (_, reaches, shared) in SURFACES.items()
+        for surface, (_, reaches, shared) in stage.surfaces.items()
         for audience, (_, *sees) in AUDIENCES.items()
         for viewer in sees[protected].split()
         if viewer in (reaches[protected] or VIEWERS).split() and (audience == "public" or not shared)
@@ -124,11 +145,11 @@ def test_every_surface_shows_exactly_what_the_viewer_may_see(site, protected):
     stage = Stage(site)
     stage.author.patch("/v1/me", {"protected": protected})
 
-    assert stage.seen() == expected(protected), "warm"
+    assert stage.seen() == expected(stage, protected), "warm"
     site.flush()
-    assert stage.seen() == expected(protected), "cold"
+    assert stage.seen() == expected(stage, protected), "cold"
     with site.with_settings(valkey_url="redis://127.0.0.1:1") as without_valkey:
-        assert stage.seen(without_valkey) == expected(protected), "from the graph alone"
+        assert stage.seen(without_valkey) == expected(stage, protected), "from the graph alone"
 
 
 def test_no_surface_shows_a_suspended_or_deleted_author(site):
@@ -136,7 +157,7 @@ def test_no_surface_shows_a_suspended_or_deleted_author(site):
     admin.put("/v1/admin/suspensions/@author")
     assert stage.seen() == set()
     admin.delete("/v1/admin/suspensions/@author")
-    assert stage.seen() == expected(protected=False)
+    assert stage.seen() == expected(stage, protected=False)
 
     stage.viewers.pop("author").delete("/v1/me")
     assert stage.seen() == set()

@@ -28,7 +28,10 @@ class World:
         self.reader, self.friend, self.shy = (self.both(site.user, name) for name in ("reader", "friend", "shy"))
         self.fans = [self.both(site.user, f"fan{number}") for number in range(4)]
         self.both(self.shy.patch, "/v1/me", {"protected": True})
+        # An account whose counters are all 0 is not suggested.
+        self.both(self.shy.tweet, "for my followers")
         self.both(self.reader.follow, self.friend)
+        self.both(self.friend.follow, self.fans[1])
         self.own = self.both(self.reader.tweet, "my only tweet")
         site.advance(30 * DAY)
         self.root = self.both(self.fans[0].tweet, "root #wren")
@@ -124,4 +127,5 @@ def test_what_is_hidden_changes_no_item_count_page_or_cursor(site, monkeypatch):
     plain, with_hidden = answers
 
     assert sum(len(pages) > 1 for (_, count), pages in plain.items() if count == 1) >= 20
-    assert sorted(key for key in plain if plain[key] != with_hidden[key]) == []
+    for key in sorted(plain):
+        assert plain[key] == with_hidden[key], key

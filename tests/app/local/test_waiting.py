@@ -80,8 +80,8 @@ def test_a_neo4j_of_the_operators_own_that_is_not_there_is_named(only_valkey):
         prepare(stores, demo=False)
 
 
-def test_a_local_neo4j_that_has_died_is_named_with_its_log(only_valkey, shell):
-    with LocalStores(only_valkey) as stores:
+def test_a_local_neo4j_that_has_died_is_named_with_its_log(only_valkey, shell, tmp_path):
+    with LocalStores(only_valkey.model_copy(update={"home": tmp_path / "stores"})) as stores:
         stores.servers["neo4j"] = dead = shell("echo out of memory; exit 3")
         dead.start()
         dead.wait_for_end()

@@ -82,16 +82,16 @@ def test_a_forged_token_does_not_spend_its_victims_limit(site, ann):
 
 
 def test_counting_adds_no_round_trip_to_a_warm_home_read(site, ann, monkeypatch):
-    site.configure(reads_per_minute=3)
+    site.configure(reads_per_minute=4)
     ann.tweet("hello")
-    ann.home()
+    assert ann.home() == ann.home()
     trips, send = [], site.cache.valkey.many
     monkeypatch.setattr(site.cache.valkey, "many", lambda calls: trips.append(calls) or send(calls))
 
     with site.queries() as queries:
         assert ann.home() == ann.home() == ["hello"]
 
-    assert (sum(map(bool, trips)), queries) == (2 * 2, [])
+    assert (sum(map(bool, trips)), queries) == (2, [])
     ann.get("/v1/timelines/home", expect=429)
 
 
