@@ -20,7 +20,7 @@ from benchmarks.running import Up, running_up
 from cache.calls import Call, as_is
 from core.runtime_settings import MAX_RATE
 from core.settings import Settings
-from core.time_limits import WORKER
+from core.time_limits import COMMANDS
 from migrations.runner import migrate
 
 # Every request is counted, as in production, and none is refused.
@@ -97,7 +97,7 @@ def running_instance(home: Path, seconds: int, scratch: Path) -> Iterator[Instan
     settings = own_settings(home)
     with running_up([sys.executable, "-m", "app"], home, _environment(settings, *_OWN)) as up, ExitStack() as stack:
         up.wait_for(lambda: with_local_addresses(settings).neo4j_url, "the stores")
-        wrenfeed = stack.enter_context(Wrenfeed(with_local_addresses(settings), time_limits=WORKER))
+        wrenfeed = stack.enter_context(Wrenfeed(with_local_addresses(settings), time_limits=COMMANDS))
         up.wait_for(lambda: all(wrenfeed.operations.stores_up().values()), "the stores")
         # The leases are taken before the worker has started.
         migrate(wrenfeed.graph)

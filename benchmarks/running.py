@@ -21,14 +21,15 @@ _START_SECONDS = 900
 
 
 class Up:
-    """Its processes are named like their logs: those of APPLICATION, "neo4j", "valkey" and "search"."""
+    """Its processes are those of APPLICATION, "neo4j", "valkey" and "search"."""
 
     def __init__(self, process: psutil.Popen, home: Home) -> None:
         self.process = process
         self._home = home
 
     def pid_of(self, name: str) -> int:
-        return msgspec.json.decode((self._home.records / f"{name}.json").read_bytes(), type=Record).pid
+        record = self._home.records / f"{'opensearch' if name == 'search' else name}.json"
+        return msgspec.json.decode(record.read_bytes(), type=Record).pid
 
     def wait_for(self, is_done: Callable[[], object], what: str) -> None:
         deadline = time.monotonic() + _START_SECONDS
