@@ -55,8 +55,9 @@ def test_every_fact_and_file_comes_back_even_from_an_instance_that_was_killed(in
         bob.follow(ann)
         media = upload(ann)
         bob.favorite(ann.tweet("A #wren 🐦", media_ids=[media["id"]]))
-        before, home = state(site), bob.items("/v1/timelines/home")
+        home = bob.items("/v1/timelines/home")
         files = [fetch(site, media[name]).data for name in ("url", "preview_url")]
+        before = state(site)
         assert reason(back_up, old, folder) == "already_running"
         site.neo4j.kill()
 
