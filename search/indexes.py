@@ -60,14 +60,18 @@ class Indexes:
         return generation
 
     def swap(self, generation: str, format_: Format) -> None:
-        """Make a generation live and delete the old one, whatever its format, in one atomic step."""
+        """Make a generation live in one atomic step, and then delete the old one, whatever its format.
+
+        Asked for both at once, the server closes the old index before it shows the new aliases, and searches fail in
+        between.
+        """
         names = {kind: self._name(kind, generation) for kind in KINDS}
         self._server.call("indices.refresh", WORK_SECONDS, index=",".join(names.values()))
-        actions = [{"remove_index": {"index": index}} for index in self._existing() if index not in names.values()]
-        for kind, index in names.items():
-            actions.append({"remove": {"index": index, "alias": self.next(kind, format_)}})
-            actions.append({"add": {"index": index, "alias": self.live(kind, format_)}})
+        existing = self._existing()
+        actions = [{"remove": {"index": index, "alias": alias}} for index in existing for alias in existing[index]]
+        actions += [{"add": {"index": index, "alias": self.live(kind, format_)}} for kind, index in names.items()]
         self._server.call("indices.update_aliases", WORK_SECONDS, body={"actions": actions})
+        self._delete([index for index in existing if index not in names.values()])
 
     def refresh(self) -> None:
         self._server.call("indices.refresh", WORK_SECONDS, index=f"{self._prefix}-*")

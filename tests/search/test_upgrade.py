@@ -90,6 +90,25 @@ def test_search_answers_while_the_new_index_is_built_and_cursors_outlive_the_swa
     assert not indexer.is_outdated()
 
 
+def test_the_old_index_is_deleted_only_once_searches_go_to_the_new_one(site, ann, monkeypatch):
+    post(site, ann, "Αθήνα")
+    finish_upgrade(site.graph)
+    search, found_at_deletes = site.wrenfeed.search, []
+    call = search.server.call
+
+    def search_first(method, *more, **arguments):
+        if method == "indices.delete":
+            found_at_deletes.append(found(ann, "ΑΘΗΝΑ"))
+        return call(method, *more, **arguments)
+
+    monkeypatch.setattr(search.server, "call", search_first)
+    Indexer(site.graph, search).rebuild()
+    assert found_at_deletes == [["Αθήνα"]]
+    assert set(call("indices.get_alias", index=f"{site.settings.search_prefix}-*")) == set(
+        search.indexes.aliases().values()
+    )
+
+
 def test_a_swap_in_the_middle_of_a_search_goes_unnoticed(site, ann, monkeypatch):
     post(site, ann, "Dr.Quill")
     finish_upgrade(site.graph)
