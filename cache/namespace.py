@@ -4,10 +4,11 @@ So what comes back from an old snapshot, a replica or another shard is never rea
 """
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from hashlib import sha1
 from typing import Any
 
+import hiredis
 import redis
 from redis import exceptions
 
@@ -38,18 +39,27 @@ class CommandRefused(Exception):
     """An error for a command that Valkey refused, though it is in order."""
 
 
-def send_raw(client: redis.Redis, commands: Iterable[tuple[Argument, ...]]) -> list[Any]:
-    """Send commands in one pipeline. Their names are bytes, for which redis-py leaves the replies unparsed."""
-    pipeline = client.pipeline(transaction=False)
-    for command in commands:
-        pipeline.pipeline_execute_command(*command)
-    # redis-py's own error would quote the command, and so what people wrote.
-    replies = pipeline.execute(raise_on_error=False)
-    for reply in replies:
-        if isinstance(reply, exceptions.ResponseError):
-            is_state = isinstance(reply, _STATE_ERRORS) or str(reply).startswith(_STATE_WORDS)
-            raise redis.ConnectionError(str(reply)) if is_state else CommandRefused(str(reply))
-    return replies
+def send_raw(client: redis.Redis, commands: Sequence[tuple[Argument, ...]]) -> list[Any]:
+    """Send commands in one round trip on a pooled connection, and return their replies unparsed.
+
+    redis-py's `Pipeline` would examine every argument in Python, and its errors would quote what people wrote.
+    """
+    # hiredis's type stub allows a command only one word.
+    packed = b"".join(map(hiredis.pack_command, commands))  # type: ignore[arg-type]
+    pool = client.connection_pool
+    connection = pool.get_connection()
+    try:
+        connection.send_packed_command([packed])
+        return [connection.read_response() for _ in commands]
+    except BaseException as error:
+        # Replies may still be on their way, and the connection's next user would take them for its own.
+        connection.disconnect()
+        if not isinstance(error, exceptions.ResponseError):
+            raise
+        is_state = isinstance(error, _STATE_ERRORS) or str(error).startswith(_STATE_WORDS)
+        raise (redis.ConnectionError if is_state else CommandRefused)(str(error)) from None
+    finally:
+        pool.release(connection)
 
 
 class Namespace:

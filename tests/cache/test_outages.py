@@ -3,6 +3,8 @@
 import pytest
 
 from app.local.stores import LocalStores
+from cache.calls import Call, as_is
+from cache.namespace import CommandRefused
 from core.errors import CacheUnavailable
 from tests.support.waiting import eventually
 
@@ -92,3 +94,13 @@ def test_without_neo4j_a_cached_home_is_served_and_the_rest_is_a_503(site, ann, 
         assert [tweet["text"] for tweet in reader.get("/v1/timelines/home?count=3")["items"]] == texts[:3]
         assert reader.request("GET", "/v1/timelines/home?count=4", expect=503).headers["Retry-After"]
         assert reader.post("/v1/tweets", {"text": "hi"}, expect=503)["reason"] == "graph_unavailable"
+
+
+def test_a_refused_command_leaves_no_reply_for_the_next_caller(site):
+    valkey = site.cache.valkey
+    refused = Call((b"INCRBY",), [b"count"], [b"someone's words"], as_is)
+    late = Call((b"BLPOP",), [b"empty"], [b"0.2"], as_is)
+    with pytest.raises(CommandRefused, match="not an integer") as refusal:
+        valkey.many([refused, late])
+    assert "words" not in str(refusal.value)
+    assert valkey.one(Call((b"ECHO",), (), [b"mine"], as_is)) == b"mine"
