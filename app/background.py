@@ -74,7 +74,7 @@ def build_worker(wrenfeed: Wrenfeed, progress: Callable[[str], None] = lambda _:
             needed=indexer.is_outdated,
         ),
     ]
-    upkeep: list[Task] = [(wrenfeed.watermark.publish, SECOND), (graph.warm_up, 10 * SECOND)]
+    upkeep: list[Task] = [(wrenfeed.watermark.publish, SECOND), (graph.warm_up, 30 * SECOND)]
     dispatcher = Dispatcher(graph.outbox, cache.wake_ups, clock, wrenfeed.authenticator.may_remember)
     return Worker(
         OutboxRunner(graph, clock, consumers), deliveries, dispatcher, BatchRunner(graph, clock, jobs), upkeep

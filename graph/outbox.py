@@ -110,9 +110,13 @@ _RETRY = Query(
 _OLDEST = Query(
     "outbox.oldest",
     """
-    MATCH (e:Event) USING INDEX e:Event(consumer, id)
-    WHERE e.consumer = $consumer AND e.id > 0
-    RETURN e.id ORDER BY e.consumer, e.id LIMIT 1
+    UNWIND $consumers AS consumer
+    CALL (consumer) {
+      MATCH (e:Event) USING INDEX e:Event(consumer, id)
+      WHERE e.consumer = consumer AND e.id > 0
+      RETURN e.id AS id ORDER BY e.consumer, e.id LIMIT 1
+    }
+    RETURN collect(consumer), collect(id)
     """,
 )
 
@@ -209,5 +213,8 @@ class Outbox:
         return [Backlog(*row) for row in self._db.run(_BACKLOGS, consumers=list(consumers), most=MAX_DEPTH)]
 
     def oldest(self, consumer: str) -> int | None:
-        rows = self._db.run(_OLDEST, consumer=consumer)
-        return rows[0][0] if rows else None
+        return self.oldest_of_each([consumer]).get(consumer)
+
+    def oldest_of_each(self, consumers: Sequence[str]) -> dict[str, int]:
+        """Return the id of the oldest event of each consumer that has any."""
+        return dict(self._db.columns(_OLDEST, consumers=list(consumers)))

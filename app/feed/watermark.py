@@ -23,9 +23,10 @@ class DeliveryWatermark:
     def publish(self) -> Progress:
         # The time is taken first: a post with an id from before it has committed, and so is delivered or in the outbox.
         settled = first_id_at(self._clock() - COMMIT_WINDOW)
-        watermark = watermark_below(min(settled, self._graph.outbox.oldest("fanout") or settled))
+        oldest = self._graph.outbox.oldest_of_each(("fanout", "live"))
+        watermark = watermark_below(min(settled, oldest.get("fanout", settled)))
         # A stream also waits for deletes and notifications.
-        live = min(watermark, watermark_below(self._graph.outbox.oldest("live") or settled))
+        live = min(watermark, watermark_below(oldest.get("live", settled)))
         progress = Progress(watermark, self._graph.watermarks.raise_to(watermark, live))
         with suppress(CacheUnavailable):
             self._cache.watermark.set(progress)
