@@ -40,7 +40,6 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 # Those that leave the most behind come last.
 PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
-    "idle": idling.run,
     "first-read": reading.first_read,
     "warm-pages": reading.warm_pages,
     "other-reads": other_reads.run,
@@ -48,6 +47,8 @@ PARTS: dict[str, Callable[[Instance], list[Figure]]] = {
     "outages": outages.run,
     "search": searching.search,
     "popular": ranking.run,
+    # Not first: for some minutes after their start, the Java servers are compiling.
+    "idle": idling.run,
     "varied-pages": varied_pages.run,
     "mix": mixed_load.run,
     "slow-clients": slow_clients.run,
