@@ -5,9 +5,13 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from tests.release import source
 from tests.release.releases import HEAD
 from tests.release.schemas import Comparison
+
+pytestmark = pytest.mark.thorough
 
 
 @cache

@@ -7,6 +7,8 @@ from tests.release.releases import HEAD
 from tests.release.schemas import Comparison
 from tests.release.surface import fields_of, survey
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture(scope="module")
 def old(release, settings, tmp_path_factory):

@@ -11,6 +11,8 @@ from tests.support.gateway import Listener, told
 from tests.support.media import encoded, quarters
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.thorough
+
 
 def test_everything_is_delivered_once(deployment):
     reader, author = (Person(deployment.site, deployment.url) for _ in range(2))
@@ -54,7 +56,6 @@ def test_media_goes_up_and_comes_down_through_the_proxy(deployment):
         assert (part.status_code, part.content) == (206, b"PNG")
 
 
-@pytest.mark.thorough
 def test_neither_a_rolling_restart_nor_kill_9_drops_a_request(deployment, crowd):
     for name in ("serve1", "serve2"):
         deployment.processes[name].stop()

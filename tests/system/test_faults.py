@@ -12,10 +12,9 @@ from tests.support.gateway import Listener
 from tests.support.servers import outage
 from tests.support.waiting import eventually, wait_until_frozen
 
+pytestmark = pytest.mark.thorough
 
-def either_way(*marks_of_the_kill):
-    killed = pytest.param(signal.SIGKILL, id="killed", marks=marks_of_the_kill)
-    return pytest.mark.parametrize("how", [pytest.param(signal.SIGSTOP, id="frozen"), killed])
+either_way = pytest.mark.parametrize("how", [signal.SIGSTOP, signal.SIGKILL], ids=["frozen", "killed"])
 
 
 @pytest.fixture
@@ -38,7 +37,7 @@ def refusal(response):
     return response.json()["reason"]
 
 
-@either_way()
+@either_way
 def test_without_valkey_all_but_the_stream_works(deployment, pair, crowd, how):
     reader, author = pair
     listener = Listener(reader.call("POST", "/v1/stream/tickets").json()["url"])
@@ -93,7 +92,6 @@ def mentions(person):
     return [notification["tweet"]["id"] for notification in person.items("/v1/notifications")]
 
 
-@pytest.mark.thorough
 def test_a_frozen_worker_is_taken_over_from(deployment, pair, crowd):
     (reader, author), site = pair, deployment.site
 
@@ -133,7 +131,7 @@ def test_a_frozen_worker_is_taken_over_from(deployment, pair, crowd):
     assert (mentions(reader), len(home(reader))) == ([second, first], 3)
 
 
-@either_way(pytest.mark.thorough)
+@either_way
 def test_without_the_search_server_all_but_search_works(deployment, pair, crowd, how):
     reader, author = pair
     search = f"/v1/search/tweets?q=from:{author.username}"
@@ -146,7 +144,7 @@ def test_without_the_search_server_all_but_search_works(deployment, pair, crowd,
     eventually(lambda: len(reader.send("GET", search).json().get("items", ())) == 2, 180)
 
 
-@either_way(pytest.mark.thorough)
+@either_way
 def test_without_neo4j_cached_timelines_are_served_and_the_rest_is_refused(deployment, pair, crowd, how):
     (reader, author), newcomer = pair, Person(deployment.site, deployment.url)
     # One that starts meanwhile waits.

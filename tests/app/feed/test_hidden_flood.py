@@ -25,6 +25,7 @@ def root(site, ann, bob, cat):
     return root
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("hide", HIDINGS.values(), ids=HIDINGS)
 def test_a_flood_by_someone_hidden_leaves_each_list_as_it_was(site, ann, cat, root, hide):
     hide(site, ann, cat)
