@@ -52,7 +52,7 @@ class Instance:
         self.up.wait_for(lambda: answers_http(f"{self.url}/readyz") and all(stores_up().values()), "the API")
 
     def wait_for_outbox(self, *consumers: str) -> None:
-        while any(self.wrenfeed.graph.outbox.oldest(consumer) for consumer in consumers):
+        while self.wrenfeed.graph.outbox.oldest_of_each(consumers):
             time.sleep(0.2)
 
     def flush(self) -> None:

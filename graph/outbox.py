@@ -212,9 +212,6 @@ class Outbox:
     def backlogs(self, consumers: Sequence[str]) -> list[Backlog]:
         return [Backlog(*row) for row in self._db.run(_BACKLOGS, consumers=list(consumers), most=MAX_DEPTH)]
 
-    def oldest(self, consumer: str) -> int | None:
-        return self.oldest_of_each([consumer]).get(consumer)
-
     def oldest_of_each(self, consumers: Sequence[str]) -> dict[str, int]:
         """Return the id of the oldest event of each consumer that has any."""
         return dict(self._db.columns(_OLDEST, consumers=list(consumers)))

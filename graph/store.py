@@ -94,7 +94,7 @@ class Graph:
         self.users.accounts([NOBODY])
         self.tweets.by_id([0])
         self.viewer_state.all(NOBODY)
-        self.outbox.oldest("fanout")
+        self.outbox.oldest_of_each(["fanout"])
         self.timelines.home_to_cache(NOBODY, 1)
         self.timelines.home(NOBODY, Bounds(), 1)
         self.timelines.authors([NOBODY], Bounds(), 1)

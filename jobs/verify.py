@@ -84,7 +84,7 @@ class Verifier:
     def _caught_up(self) -> int:
         """Wait for the events that are in the outbox now, and return an id above them."""
         now, deadline = self._graph.db.ids.take(), monotonic() + WAIT_SECONDS
-        while late := [name for name in _COPYING if (self._graph.outbox.oldest(name) or MAX_ID) < now]:
+        while late := [name for name, id_ in self._graph.outbox.oldest_of_each(_COPYING).items() if id_ < now]:
             if monotonic() > deadline:
                 message = f"The outbox is behind ({', '.join(late)}). Try again when a worker has caught up."
                 raise Unavailable("outbox_behind", message)
